@@ -1,0 +1,7 @@
+"""Du, Fu and Wang's skeleton images and their network. Notebook 07 explains both."""
+
+from .classifier import CNNClassifier, ten_crops
+from .images import SkeletonImages
+from .network import build_network, load_keras
+
+__all__ = ["CNNClassifier", "SkeletonImages", "build_network", "load_keras", "ten_crops"]

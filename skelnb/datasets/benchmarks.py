@@ -1,0 +1,120 @@
+"""Readers for MSR-Action3D, UTD-MHAD, MSRC-12 and Berkeley MHAD. docs/data.md describes the formats."""
+
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from scipy.io import loadmat
+
+from .. import layouts
+from ..skeleton import Skeleton
+from .bvh import read_bvh
+from .dataset import Dataset, Recording, assemble
+from .sources import members, naming
+
+MSR_ACTIONS = (
+    "high arm wave,horizontal arm wave,hammer,hand catch,forward punch,high throw,draw x,draw tick,draw circle,"
+    "hand clap,two hand wave,side-boxing,bend,forward kick,side kick,jogging,tennis swing,tennis serve,golf swing,"
+    "pickup & throw"
+).split(",")
+# (action, subject, repetition) of the ten clips that the standard 557 leave out.
+MSR_LEFT_OUT = {(2, 3, 2), (4, 3, 1), (7, 4, 1), (13, 9, 1), (13, 9, 2), (13, 9, 3), (14, 3, 1)}
+MSR_LEFT_OUT |= {(20, 7, 1), (20, 7, 3), (20, 10, 3)}
+# The ten splits of Vemulapalli, Arrate and Chellappa train on subjects 2, 3, 5 and one of these pairs.
+VEMULAPALLI_PAIRS = [(1, 10), (4, 10), (6, 7), (6, 8), (6, 9), (6, 10), (7, 8), (7, 9), (8, 10), (9, 10)]
+UTD_ACTIONS = (
+    "swipe left,swipe right,wave,clap,throw,cross arms,basketball shot,draw X,circle clockwise,circle anticlockwise,"
+    "triangle,bowling,boxing,baseball swing,tennis forehand,arm curl,tennis serve,push,knock,catch,pick up and throw,"
+    "jog,walk,sit to stand,stand to sit,lunge,squat"
+).split(",")
+MSRC_GESTURES = (
+    "lift arms,duck,push right,goggles,wind up,shoot,bow,throw,had enough,change weapon,beat both,kick"
+).split(",")
+MSRC_FRAMES = 35  # A tag marks an instant, so the clip's length is our choice.
+MSRC_LEFT_OUT = "p1_2_5_p04"  # Missing from some copies; left out of all, so that all give the same numbers.
+BERKELEY_ACTIONS = (
+    "jump,jumping jacks,bend,punch,wave two hands,wave one hand,clap,throw,sit down then stand up,sit down,stand up"
+).split(",")
+
+
+def gather(name: str, title: str, skeleton: Skeleton, found: dict[Any, Recording], **facts: Any) -> Dataset:
+    """A benchmark's recordings in the order of their keys. Those never tracked are named in `skipped`."""
+    recordings = [found[key] for key in sorted(found)]
+    tracked = [recording for recording in recordings if recording.clip.any()]
+    if not tracked:
+        raise ValueError(f"This copy of {name} holds no recording of {title}. data/README.md says what to put there.")
+    untracked = [recording.name for recording in recordings if not recording.clip.any()]
+    return assemble(name, title, skeleton, tracked, skipped=untracked, **facts)
+
+
+def _add_protocol(data: Dataset, name: str, training_subjects: Iterable[Iterable[int]]) -> Dataset:
+    assert data.subjects is not None
+    splits = [data.split_by(np.isin(data.subjects, list(subjects))) for subjects in training_subjects]
+    if all(len(train) and len(test) for train, test in splits):
+        data.splits[name] = splits
+    return data
+
+
+def _odd_even(data: Dataset) -> Dataset:
+    return _add_protocol(data, "odd-even", [range(1, 100, 2)])
+
+
+def read_msr_action3d(source: Path) -> Dataset:
+    found = {}
+    for match, path, content in members(source, r"(a(\d\d)_s(\d\d)_e(\d\d))_skeleton3D\.txt"):
+        action, subject, _ = key = tuple(map(int, match.groups()[1:]))
+        if key not in MSR_LEFT_OUT:
+            with naming(path):
+                clip = np.loadtxt(io.BytesIO(content)).reshape(-1, 20, 4)[..., :3]
+                found[key] = Recording(match[1], clip, MSR_ACTIONS[action - 1], subject)
+    data = gather("msr-action3d", "MSR-Action3D", layouts.MSR_ACTION3D, found, complete=len(found) == 557)
+    return _odd_even(_add_protocol(data, "vemulapalli", [(2, 3, 5, *pair) for pair in VEMULAPALLI_PAIRS]))
+
+
+def read_utd_mhad(source: Path) -> Dataset:
+    found = {}
+    for match, path, content in members(source, r"(a(\d+)_s(\d+)_t(\d+))_skeleton\.mat"):
+        action, subject, _ = key = tuple(map(int, match.groups()[1:]))
+        with naming(path):
+            clip = np.atleast_3d(loadmat(io.BytesIO(content))["d_skel"]).transpose(2, 0, 1).astype(float)
+            found[key] = Recording(match[1], clip, UTD_ACTIONS[action - 1], subject)
+    return _odd_even(gather("utd-mhad", "UTD-MHAD", layouts.UTD_MHAD, found, complete=len(found) == 861))
+
+
+def read_msrc12(source: Path) -> Dataset:
+    rows, tags, found = {}, {}, {}
+    for match, path, content in members(source, r"(P\d_\d_(\d+)A?_p(\d+))\.(csv|tagstream)"):
+        key = int(match[2]), int(match[3]), match[1].lower()
+        with naming(path):
+            if match[4].lower() == "csv":
+                rows[key] = np.loadtxt(io.BytesIO(content)).reshape(-1, 81)
+            else:
+                ticks = [int(line.split(b";")[0]) for line in content.splitlines()[1:] if line.strip()]
+                tags[key] = [(tick * 1000 + 49875 / 2) / 49875 for tick in ticks]
+    stems = [key for key in rows.keys() & tags.keys() if key[2] != MSRC_LEFT_OUT]
+    for key in stems:
+        gesture, subject, stem = key
+        times, poses = rows[key][:, 0], rows[key][:, 1:].reshape(-1, 20, 4)[..., :3]
+        for number, microseconds in enumerate(tags[key], 1):
+            end = np.abs(times - microseconds).argmin() + 1
+            if poses[:end].any():
+                clip = poses[max(end - MSRC_FRAMES, 0) : end].copy()
+                found[*key, number] = Recording(f"{stem} #{number}", clip, MSRC_GESTURES[gesture - 1], subject)
+    return _odd_even(gather("msrc12", "MSRC-12", layouts.KINECT_V1, found, complete=len(found) == 6230))
+
+
+def read_berkeley_mhad(source: Path) -> Dataset:
+    found, skeleton = {}, Skeleton.points(1)
+    with TemporaryDirectory() as scratch:  # pybvh reads paths only.
+        for match, path, content in members(source, r"(skl_s(\d\d)_a(\d\d)_r(\d\d))\.bvh"):
+            subject, action, repetition = map(int, match.groups()[1:])
+            Path(scratch, "clip.bvh").write_bytes(content)
+            with naming(path):
+                clip, skeleton = read_bvh(Path(scratch, "clip.bvh"))
+                label = BERKELEY_ACTIONS[action - 1]
+                found[action, subject, repetition] = Recording(match[1], clip.astype(np.float32), label, subject)
+    data = gather("berkeley-mhad", "Berkeley MHAD", skeleton, found, unit="cm", complete=len(found) == 659)
+    return _add_protocol(data, "first seven subjects", [range(1, 8)])

@@ -1,0 +1,142 @@
+"""The named data sets, and `load_dataset`."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..paths import data_folder
+from . import benchmarks, chalearn, sources
+from .dataset import Dataset
+from .own import load_own
+from .sources import DatasetUnavailable
+from .synthetic import make_synthetic
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    read: Callable[[Path], Dataset]
+    home: str
+    downloads: tuple[str, ...] = ()
+    fingerprint: str = ""
+
+
+def _mirror(repository: str, commit: str) -> str:
+    return f"https://codeload.github.com/{repository}/zip/{commit}"
+
+
+CATALOGUE = {
+    "msr-action3d": Entry(
+        "MSR-Action3D",
+        benchmarks.read_msr_action3d,
+        "https://sites.google.com/view/wanqingli/data-sets/msr-action3d",
+        (
+            _mirror("skyleBrains/covMSRAction3D", "bf5bcefc35a6f90302f9c13e4810254af2eba90f"),
+            _mirror("ahmedhamdy2121/CV_Action_Recognition_2015", "7eb289d2b1a52a2d196880e676759300a2b685df"),
+        ),
+        "d983fe4c3cdbed96",
+    ),
+    "utd-mhad": Entry(
+        "UTD-MHAD",
+        benchmarks.read_utd_mhad,
+        "https://www.utdallas.edu/~kehtar/UTD-MAD/Skeleton.zip",
+        (
+            "https://www.utdallas.edu/~kehtar/UTD-MAD/Skeleton.zip",
+            _mirror("woo-chia-wei/kinect-sequence-classification", "65e9b13950d7971c8d1e49e960f6796bd0dc9257"),
+        ),
+        "2de020d5f1ac6181",
+    ),
+    "msrc12": Entry(
+        "MSRC-12",
+        benchmarks.read_msrc12,
+        _MSRC12 := "https://download.microsoft.com/download/A/D/F/ADFCE572-617F-4FD0-A822-AF6F05CBE61F/"
+        "MicrosoftGestureDataset.zip",
+        (_MSRC12, _mirror("corazza/pose", "d480ab327de810810ee52cf5e1d4ac7666c6e6dc")),
+        "aa0dd2a0d7c6488d",
+    ),
+    "chalearn2014": Entry(
+        "ChaLearn 2014", chalearn.read_chalearn2014, "https://chalearnlap.cvc.uab.es/dataset/13/description/"
+    ),
+    "chalearn2013": Entry(
+        "ChaLearn 2013", chalearn.read_chalearn2013, "https://www.kaggle.com/c/multi-modal-gesture-recognition/data"
+    ),
+    "berkeley-mhad": Entry(
+        "Berkeley MHAD", benchmarks.read_berkeley_mhad, "https://tele-immersion.citris-uc.org/berkeley_mhad"
+    ),
+}
+
+
+def load_dataset(source: Any, **options: Any) -> Dataset:
+    """Load a data set by its catalogue name, from the path of your recordings, or from clips in memory.
+
+    For `synthetic`, the options are `make_synthetic`'s. For your own recordings they are `skeleton`,
+    `dims`, `columns`, `labels` and `subjects`: see docs/your-data.md.
+    """
+    if isinstance(source, str) and source == "synthetic":
+        return make_synthetic(**options)
+    if isinstance(source, str) and source in CATALOGUE:
+        if options:
+            raise ValueError(f"{source} takes no options, but got {', '.join(options)}.")
+        return _load_benchmark(source)
+    if isinstance(source, str | os.PathLike) and not Path(source).expanduser().exists():
+        names = ", ".join([*CATALOGUE, "synthetic"])
+        raise ValueError(f"{str(source)!r} is neither a path that exists nor one of the data sets: {names}.")
+    return load_own(source, **options)
+
+
+def _load_benchmark(name: str) -> Dataset:
+    entry = CATALOGUE[name]
+    data = sources.parsed(sources.find(name) or _download(name), entry.read)
+    if not data.complete or entry.fingerprint not in ("", data.fingerprint()):
+        fault = "altered" if data.complete else "incomplete"
+        data.name, data.title, data.complete = f"{name}-{fault}", f"{data.title} ({fault} copy)", False
+    if not data.splits and (folds := data.folds()):
+        data.splits["held-out folds"] = folds
+    return data
+
+
+def _download(name: str) -> Path:
+    entry = CATALOGUE[name]
+
+    def verify(archive: Path) -> None:
+        if entry.read(archive).fingerprint() != entry.fingerprint:
+            raise ValueError("its content is not the known data set")
+
+    failures = ["SKELNB_OFFLINE forbids downloads."] if entry.downloads and sources.offline() else []
+    for url in () if sources.offline() else entry.downloads:
+        try:
+            return sources.download(name, url, verify)
+        except (OSError, ValueError) as error:
+            failures.append(f"{url} failed: {error if isinstance(error, ValueError) else type(error).__name__}.")
+    advice = f"Get it from {entry.home} and put it there as {name}/ or {name}.zip."
+    raise DatasetUnavailable(" ".join([f"{entry.title} is not in {data_folder()}.", *failures, advice]))
+
+
+def _whole(name: str) -> Dataset | None:
+    try:
+        data = load_dataset(name)
+    except DatasetUnavailable:
+        return None
+    return data if data.complete else None
+
+
+def load_first(defaults: Sequence[str], dataset: Any = None, **options: Any) -> Dataset:
+    """The data set asked for or else the first whole one among `defaults`, other real sets and `synthetic`.
+
+    Anything but the first default is labelled as its stand-in.
+    """
+    if dataset is not None:
+        return load_dataset(dataset, **options)
+    names = dict.fromkeys([*defaults, "msr-action3d", "utd-mhad", "msrc12"])
+    data = next(filter(None, map(_whole, names)), None) or make_synthetic()
+    if data.name != defaults[0]:
+        data.stand_in_for = CATALOGUE[defaults[0]].title
+    return data
+
+
+def load_present(defaults: Sequence[str], dataset: Any = None, **options: Any) -> list[Dataset]:
+    """The data set asked for, or else every whole one among `defaults`, or else one stand-in."""
+    present = [] if dataset is not None else [data for data in map(_whole, defaults) if data]
+    return present or [load_first(defaults, dataset, **options)]

@@ -1,0 +1,186 @@
+"""The Dataset record, its repair of lost frames, and its honest splits."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..checks import LARGEST_VALUE
+from ..skeleton import Skeleton
+
+Split = tuple[np.ndarray, np.ndarray]
+
+
+class Recording(NamedTuple):
+    """One clip as a reader found it."""
+
+    name: str
+    clip: np.ndarray
+    label: Any = None
+    subject: Any = None
+
+
+@dataclass(repr=False, eq=False)
+class Dataset:
+    """Clips of (frames, joints, 2 or 3), with what is known of them.
+
+    `splits` maps a protocol's name to its (train, test) index pairs, usable as scikit-learn's `cv`;
+    the first is the default. `repairs` counts, for each clip, the frames dropped and joints filled.
+    """
+
+    name: str
+    title: str
+    skeleton: Skeleton
+    clips: list[np.ndarray]
+    labels: np.ndarray
+    subjects: np.ndarray | None
+    repairs: pd.DataFrame
+    splits: dict[str, list[Split]] = field(default_factory=dict)
+    skipped: list[str] = field(default_factory=list)
+    unit: str = "m"
+    complete: bool = True
+    stand_in_for: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.clips)
+
+    def __repr__(self) -> str:
+        people = "no subject ids" if self.subjects is None else f"{len(set(self.subjects))} subjects"
+        return f"{self.label}: {len(self)} clips, {len(self.classes)} classes, {people}, {self.skeleton}"
+
+    @property
+    def label(self) -> str:
+        """The title that every table and figure carries."""
+        return self.title + (f" (stand-in for {self.stand_in_for})" if self.stand_in_for else "")
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.repairs.index)
+
+    @property
+    def classes(self) -> list[Any]:
+        """The class names, in order of first appearance."""
+        return list(dict.fromkeys(self.labels.tolist()))
+
+    @property
+    def protocol(self) -> str:
+        """The default protocol's name."""
+        if not self.splits:
+            raise ValueError(f"{self.title} cannot be split: it needs labels, and two subjects or two clips a class.")
+        return next(iter(self.splits))
+
+    def take(self, indices: Iterable[int]) -> tuple[list[np.ndarray], np.ndarray]:
+        """The clips and labels at some indices, as `fit` and `score` take them."""
+        indices = list(indices)
+        return [self.clips[n] for n in indices], self.labels[indices]
+
+    @cached_property
+    def originals(self) -> np.ndarray:
+        """For each clip, the index of the first clip that is identical to it."""
+        first: dict[bytes, int] = {}
+        return np.array([first.setdefault(sha256(clip.tobytes()).digest(), n) for n, clip in enumerate(self.clips)])
+
+    def fingerprint(self) -> str:
+        """A digest of the parsed content, whatever archive it came in."""
+        digest = sha256(repr(self.labels.tolist()).encode())
+        for clip in self.clips:
+            digest.update(np.round(clip * 1e4).astype("<i8").tobytes())
+        return digest.hexdigest()[:16]
+
+    def split_by(self, is_train: np.ndarray) -> Split:
+        return self._without_copies(np.flatnonzero(is_train), np.flatnonzero(~is_train))
+
+    def folds(self, indices: np.ndarray | None = None, n_folds: int = 5) -> list[Split]:
+        """Cross-validation within some clips, holding out subjects or else runs of recordings.
+
+        Clips recorded one after another are near copies, so shuffled folds would flatter any method.
+        """
+        indices = np.arange(len(self)) if indices is None else np.asarray(indices)
+        if self.subjects is not None and len(set(self.subjects[indices])) > 1:
+            groups = np.unique(self.subjects[indices], return_inverse=True)[1]
+        else:
+            groups = _runs(self.labels[indices], n_folds)
+        splits = [
+            self._without_copies(indices[groups % n_folds != k], indices[groups % n_folds == k]) for k in range(n_folds)
+        ]
+        return [(train, test) for train, test in splits if len(train) and len(test)]
+
+    def _without_copies(self, train: np.ndarray, test: np.ndarray) -> Split:
+        return train[~np.isin(self.originals[train], self.originals[test])], test
+
+
+def _runs(labels: np.ndarray, n_folds: int) -> np.ndarray:
+    """Number each class's runs: its unbroken stretches if every class has several long ones, else equal blocks."""
+    stretch = np.cumsum(np.r_[True, labels[1:] != labels[:-1]])
+    members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    ranks = [np.unique(stretch[m], return_inverse=True)[1] for m in members]
+    fewest = min(rank.max() + 1 for rank in ranks)
+    natural = fewest > 1 and len(labels) >= 3 * stretch[-1]
+    runs = np.empty(len(labels), int)
+    for m, rank in zip(members, ranks, strict=True):
+        runs[m] = rank % min(fewest, n_folds) if natural else np.arange(len(m)) * min(n_folds, len(m)) // len(m)
+    return runs
+
+
+def repair(clip: np.ndarray, name: str) -> tuple[np.ndarray, int, int]:
+    """Drop frames with no joint and interpolate lost joints; return the clip and both counts.
+
+    A joint is lost where it is NaN or all zero. One that is zero throughout is taken as an origin.
+    """
+    zero = (clip == 0).all(axis=2)
+    missing = ~np.isfinite(clip).all(axis=2)
+    kept = ~(zero | missing).all(axis=1)
+    if not kept.any():
+        raise ValueError(f"{name}: no frame is left once the lost ones (zeros, NaN, empty cells) are dropped.")
+    clip, zero, missing, times = clip[kept], zero[kept], missing[kept], np.flatnonzero(kept)
+    lost = missing | (zero & ~(zero | missing).all(axis=0))
+    never = lost.all(axis=0)
+    for joint in np.flatnonzero(lost.any(axis=0) & ~never):
+        seen = ~lost[:, joint]
+        for axis in range(clip.shape[2]):
+            clip[~seen, joint, axis] = np.interp(times[~seen], times[seen], clip[seen, joint, axis])
+    clip[:, never] = np.nan
+    return clip, int((~kept).sum()), int(lost.sum())
+
+
+def _place_unseen_joints(clips: list[np.ndarray], skeleton: Skeleton) -> None:
+    """Put a joint that a clip never shows where the other clips have it, relative to the joints that it does show."""
+    poses = np.array([clip.mean(axis=0, dtype=float) for clip in clips])
+    poses[(poses == 0).all(axis=2) & ((poses == 0).all(axis=2).mean(axis=0) < 0.9)] = np.nan  # Not an origin after all.
+    unseen = np.isnan(poses).any(axis=2)
+    whole = poses[~unseen.any(axis=1)]
+    typical = whole.mean(axis=0) if len(whole) else np.zeros(poses.shape[1:])
+    for clip, lost in zip(clips, unseen, strict=True):
+        for joint in np.flatnonzero(lost):
+            anchor = skeleton.parents[joint]
+            while anchor >= 0 and lost[anchor]:
+                anchor = skeleton.parents[anchor]
+            anchors = [anchor] if anchor >= 0 else np.flatnonzero(~lost)
+            clip[:, joint] = (clip[:, anchors] - typical[anchors]).mean(axis=1) + typical[joint]
+
+
+def assemble(name: str, title: str, skeleton: Skeleton, recordings: Sequence[Recording], **facts: Any) -> Dataset:
+    """Repair the recordings and gather them into a Dataset that has no splits yet."""
+    shape = Counter(recording.clip.shape[1:] for recording in recordings).most_common(1)[0][0]
+    for recording in recordings:
+        if recording.clip.shape[1:] != (len(skeleton.joints), shape[-1]):
+            raise ValueError(
+                f"{recording.name}: its frames have shape {recording.clip.shape[1:]}, "
+                f"not ({len(skeleton.joints)} joints, {shape[-1]} coordinates)."
+            )
+        if (np.isfinite(recording.clip) & (np.abs(recording.clip) > LARGEST_VALUE)).any():
+            raise ValueError(f"{recording.name}: a coordinate is beyond {LARGEST_VALUE:g}.")
+    clips, dropped, filled = map(list, zip(*(repair(r.clip, r.name) for r in recordings), strict=True))
+    before = [clip[0].copy() for clip in clips]
+    _place_unseen_joints(clips, skeleton)
+    for n, (clip, first) in enumerate(zip(clips, before, strict=True)):
+        filled[n] += len(clip) * int(((first == 0).all(axis=1) & clip[0].any(axis=1)).sum())
+    repairs = pd.DataFrame({"dropped frames": dropped, "filled joints": filled}, index=[r.name for r in recordings])
+    labels = np.array(["unlabelled" if r.label is None else r.label for r in recordings])
+    subjects = None if any(r.subject is None for r in recordings) else np.array([r.subject for r in recordings])
+    return Dataset(name, title, skeleton, clips, labels, subjects, repairs, **facts)

@@ -1,0 +1,113 @@
+"""Where data comes from: folders and archives on disk, the cache, and downloads."""
+
+import io
+import os
+import re
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from lzma import LZMAError
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import IO
+
+import joblib
+import pooch
+from tqdm import tqdm
+
+from ..paths import cache_folder, data_folder
+from .dataset import Dataset
+
+_ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, LZMAError)
+
+
+class DatasetUnavailable(FileNotFoundError):
+    """A data set is not on disk and cannot be downloaded."""
+
+
+def offline() -> bool:
+    return os.environ.get("SKELNB_OFFLINE", "0").lower() not in ("", "0", "false")
+
+
+def find(name: str) -> Path | None:
+    """The user's copy, or else an earlier download."""
+    places = [folder / (name + ending) for folder in (data_folder(), cache_folder()) for ending in ("", *_ARCHIVES)]
+    return next((place for place in places if place.is_file() or (place.is_dir() and any(place.iterdir()))), None)
+
+
+def members(source: Path, pattern: str) -> Iterator[tuple[re.Match[str], str, bytes]]:
+    """(match, path, content) of each file whose name fits, in a folder or archive and the archives within."""
+    wanted = re.compile(pattern, re.IGNORECASE)
+
+    def visit(path: str, open_file: Callable[[], IO[bytes]]) -> Iterator[tuple[re.Match[str], str, bytes]]:
+        name = PurePosixPath(path).name
+        if match := wanted.fullmatch(name):
+            with open_file() as file:
+                yield match, path, file.read()
+        elif name.lower().endswith(_ARCHIVES) and not name.startswith("."):
+            with open_file() as file, naming(path):
+                # Seeking in a compressed stream starts it again, so an inner zip is read whole.
+                inner = not isinstance(file, io.BufferedReader) or isinstance(file, tarfile.ExFileObject)
+                if name.lower().endswith(".zip"):
+                    with zipfile.ZipFile(io.BytesIO(file.read()) if inner else file) as zipped:
+                        for entry in zipped.namelist():
+                            yield from visit(f"{path}/{entry}", lambda entry=entry: zipped.open(entry))  # type: ignore[misc]
+                else:
+                    with tarfile.open(fileobj=file, mode="r|*") as tar:
+                        for item in filter(tarfile.TarInfo.isfile, tar):
+                            yield from visit(f"{path}/{item.name}", lambda item=item: tar.extractfile(item))  # type: ignore[misc,arg-type]
+
+    for path in _files(source):
+        yield from visit(path.relative_to(source.parent).as_posix(), lambda path=path: path.open("rb"))  # type: ignore[misc]
+
+
+def _files(source: Path) -> list[Path]:
+    if source.is_file():
+        return [source]
+    return sorted(Path(folder, name) for folder, _, names in os.walk(source, followlinks=True) for name in names)
+
+
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    """Put the file's name on whatever goes wrong while reading it."""
+    try:
+        yield
+    except (ValueError, KeyError, IndexError, AttributeError, OSError, *_DAMAGE) as error:
+        if str(error).startswith(path):
+            raise
+        raise ValueError(f"{path}: {error}") from error
+
+
+def parsed(source: Path, read: Callable[[Path], Dataset]) -> Dataset:
+    """`read(source)`, remembered until the source or the readers change."""
+    files = [*_files(source), *sorted(Path(__file__).parent.glob("*.py")), *Path(__file__).parents[1].glob("[ls]*.py")]
+    stamp = sha256(repr([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]).encode()).hexdigest()
+    entry = cache_folder() / "parsed" / sha256(f"{source.resolve()} {read.__name__}".encode()).hexdigest()[:16]
+    try:
+        stored_stamp, data = joblib.load(entry)
+        if stored_stamp == stamp:
+            return data
+    except Exception:  # The cache is disposable: whatever is wrong with it, parse again.
+        pass
+    data = read(source)
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=entry.parent) as scratch:
+        joblib.dump((stamp, data), Path(scratch, "entry"))
+        Path(scratch, "entry").replace(entry)
+    return data
+
+
+def download(name: str, url: str, verify: Callable[[Path], None]) -> Path:
+    """Fetch a zip into the cache. It gets its name only once `verify` has accepted its content."""
+    print(f"Downloading {name} from {url}", file=sys.stderr)
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=cache_folder()) as scratch, tqdm(unit="B", unit_scale=True, leave=False) as bar:
+        archive = Path(scratch, f"{name}.zip")
+        pooch.HTTPDownloader(progressbar=bar, timeout=(4, 60), chunk_size=1 << 16)(url, archive, None)
+        verify(archive)
+        return archive.replace(cache_folder() / archive.name)

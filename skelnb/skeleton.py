@@ -1,0 +1,94 @@
+"""Joints, bones and body parts. Notebook 01 draws them."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+
+import numpy as np
+
+Joint = int | str
+
+
+class Skeleton:
+    """A tree of named joints.
+
+    Parameters
+    ----------
+    joints : the joints' names, in the order of a clip's second axis.
+    parents : each joint's parent, counted from 0, or -1 for none.
+    parts : lists of joints (names or numbers) in the order of a skeleton image's rows.
+        By default the tree is cut into chains, each running along its bones.
+    center : the joints whose midpoint is the body's origin. By default, the root.
+    """
+
+    def __init__(
+        self,
+        joints: Sequence[str],
+        parents: Sequence[int],
+        parts: Sequence[Sequence[Joint]] | Mapping[str, Sequence[Joint]] | None = None,
+        center: Sequence[Joint] | None = None,
+    ) -> None:
+        self.joints = [str(name) for name in joints]
+        self.parents = [int(parent) for parent in parents]
+        if not self.joints or len(set(self.joints)) != len(self.joints):
+            raise ValueError("A skeleton needs at least one joint, and a different name for each.")
+        if len(self.parents) != len(self.joints):
+            raise ValueError(f"{len(self.joints)} joints but {len(self.parents)} parents.")
+        chains = self._chains()
+        if sum(map(len, chains)) != len(self.joints):
+            raise ValueError("parents must form a tree: each is a joint's number or -1, with no cycle.")
+        given = parts.values() if isinstance(parts, Mapping) else parts
+        self.parts = chains if given is None else [[self.index(j) for j in part] for part in given]
+        if sorted(j for part in self.parts for j in part) != list(range(len(self.joints))):
+            raise ValueError("parts must hold every joint exactly once.")
+        roots = [parent for parent, _ in self.bones if self.parents[parent] == -1]
+        self.center = sorted(set(roots)) if center is None else [self.index(j) for j in center]
+
+    @classmethod
+    def points(cls, names: int | Sequence[str]) -> "Skeleton":
+        """Bare points: no bones and no hip."""
+        names = [f"point {n}" for n in range(names)] if isinstance(names, int) else names
+        return cls(names, [-1] * len(names))
+
+    @property
+    def bones(self) -> list[tuple[int, int]]:
+        """(parent, child) pairs."""
+        return [(parent, child) for child, parent in enumerate(self.parents) if parent >= 0]
+
+    def index(self, joint: Joint) -> int:
+        """The number of a joint given by name or by number."""
+        if isinstance(joint, str) and joint in self.joints:
+            return self.joints.index(joint)
+        if isinstance(joint, Integral) and 0 <= int(joint) < len(self.joints):
+            return int(joint)
+        raise ValueError(f"No joint {joint!r}. Give a number from 0 or one of: {', '.join(self.joints)}.")
+
+    def children(self, joint: int) -> list[int]:
+        return [child for child, parent in enumerate(self.parents) if parent == joint]
+
+    def lineage(self) -> np.ndarray:
+        """A matrix whose row j marks joint j and its ancestors: it sums bones into positions."""
+        marks = np.eye(len(self.joints))
+        for chain in self._chains():
+            for joint in chain:
+                if self.parents[joint] >= 0:
+                    marks[joint] += marks[self.parents[joint]]
+        return marks
+
+    def _chains(self) -> list[list[int]]:
+        chains, waiting = [], self.children(-1)
+        while waiting:
+            chain = [waiting.pop(0)]
+            while len(below := self.children(chain[-1])) == 1:
+                chain += below
+            chains.append(chain)
+            waiting = below + waiting
+        return chains
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Skeleton) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((*self.joints, *self.parents))
+
+    def __repr__(self) -> str:
+        return f"Skeleton({len(self.joints)} joints, {len(self.bones)} bones)"
