@@ -16,7 +16,7 @@ class Skeleton:
     joints : the joints' names, in the order of a clip's second axis.
     parents : each joint's parent, counted from 0, or -1 for none.
     parts : lists of joints (names or numbers) in the order of a skeleton image's rows.
-        By default the tree is cut into chains, each running along its bones.
+        By default a body's are leg, arm, trunk, arm, leg; any other tree is cut into chains of bones.
     center : the joints whose midpoint is the body's origin. By default, the root.
     """
 
@@ -37,7 +37,7 @@ class Skeleton:
         if sum(map(len, chains)) != len(self.joints):
             raise ValueError("parents must form a tree: each is a joint's number or -1, with no cycle.")
         given = parts.values() if isinstance(parts, Mapping) else parts
-        self.parts = chains if given is None else [[self.index(j) for j in part] for part in given]
+        self.parts = self._body_parts() if given is None else [[self.index(j) for j in part] for part in given]
         if sorted(j for part in self.parts for j in part) != list(range(len(self.joints))):
             raise ValueError("parts must hold every joint exactly once.")
         roots = [parent for parent, _ in self.bones if self.parents[parent] == -1]
@@ -73,6 +73,23 @@ class Skeleton:
                 if self.parents[joint] >= 0:
                     marks[joint] += marks[self.parents[joint]]
         return marks
+
+    def _body_parts(self) -> list[list[int]]:
+        """Legs leave the first three-way fork and arms the second, if there are two."""
+        chains, lineage = self._chains(), self.lineage()
+        order = [joint for chain in chains for joint in chain]
+        forks = [joint for joint in order if len(self.children(joint)) >= 3]
+        if len(forks) < 2:
+            return chains
+
+        def limbs(fork: int) -> list[list[int]]:
+            below = [[joint for joint in order if lineage[joint, child]] for child in self.children(fork)]
+            return sorted((limb for limb in below if fork == forks[1] or forks[1] not in limb), key=len)[-2:]
+
+        legs, arms = limbs(forks[0]), limbs(forks[1])
+        trunk = [joint for joint in order if not any(joint in limb for limb in legs + arms)]
+        parts = [legs[0][::-1], arms[0], trunk[::-1], arms[1][::-1], legs[1]]
+        return parts if sum(map(len, parts)) == len(order) else chains
 
     def _chains(self) -> list[list[int]]:
         chains, waiting = [], self.children(-1)

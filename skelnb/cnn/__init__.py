@@ -2,6 +2,6 @@
 
 from .classifier import CNNClassifier, ten_crops
 from .images import SkeletonImages
-from .network import build_network, load_keras
+from .network import accelerator, build_network, load_keras
 
-__all__ = ["CNNClassifier", "SkeletonImages", "build_network", "load_keras", "ten_crops"]
+__all__ = ["CNNClassifier", "SkeletonImages", "accelerator", "build_network", "load_keras", "ten_crops"]

@@ -45,7 +45,7 @@ class SkeletonImages(TransformerMixin, BaseEstimator):
             share = (self._positions(clip)[:, rows] - self.min_) / (self.max_ - self.min_ or 1)
             pixels = np.zeros((len(rows), len(clip), 3), np.uint8)
             pixels[..., : self.dims_] = np.floor(255 * share.clip(0, 1)).swapaxes(0, 1)
-            images[n] = Image.fromarray(pixels).resize((IMAGE_SIZE, IMAGE_SIZE), Image.Resampling.BILINEAR)
+            images[n] = np.asarray(Image.fromarray(pixels).resize((IMAGE_SIZE, IMAGE_SIZE), Image.Resampling.BILINEAR))
         return images
 
     def _positions(self, clip: np.ndarray) -> np.ndarray:

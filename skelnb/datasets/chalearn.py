@@ -45,7 +45,8 @@ def _with_protocols(data: Dataset, found: dict[Any, Recording]) -> Dataset:
 
 
 def read_chalearn2014(source: Path) -> Dataset:
-    poses, labels, found = {}, {}, {}
+    poses, labels = {}, {}
+    found: dict[Any, Recording] = {}
     for match, path, content in members(source, r"Sample(\d{4})_(skeleton|labels)\.csv"):
         with naming(path):
             if match[2].lower() == "skeleton":
@@ -64,7 +65,7 @@ def read_chalearn2014(source: Path) -> Dataset:
 
 
 def read_chalearn2013(source: Path) -> Dataset:
-    found = {}
+    found: dict[Any, Recording] = {}
     for match, path, content in members(source, r"(Sample\d{5})_data\.mat"):
         folders = path.lower().split("/")[1:-1]  # Only the download's name says which part it is.
         if any(folder.startswith("test") for folder in folders):

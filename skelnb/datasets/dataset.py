@@ -79,6 +79,14 @@ class Dataset:
         indices = list(indices)
         return [self.clips[n] for n in indices], self.labels[indices]
 
+    def members(self, label: Any, indices: np.ndarray) -> np.ndarray:
+        """Those of the indices that are of one class."""
+        return indices[self.labels[indices] == label]
+
+    def examples(self) -> dict[Any, np.ndarray]:
+        """The first clip of each class."""
+        return {label: self.clips[np.argmax(self.labels == label)] for label in self.classes}
+
     @cached_property
     def originals(self) -> np.ndarray:
         """For each clip, the index of the first clip that is identical to it."""

@@ -85,8 +85,10 @@ def naming(path: str) -> Iterator[None]:
 
 def parsed(source: Path, read: Callable[[Path], Dataset]) -> Dataset:
     """`read(source)`, remembered until the source or the readers change."""
-    files = [*_files(source), *sorted(Path(__file__).parent.glob("*.py")), *Path(__file__).parents[1].glob("[ls]*.py")]
-    stamp = sha256(repr([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]).encode()).hexdigest()
+    package = Path(__file__).parents[1]
+    readers = [*sorted(package.glob("datasets/*.py")), package / "layouts.py", package / "skeleton.py"]
+    files = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in _files(source)]
+    stamp = sha256(repr(files).encode() + b"".join(reader.read_bytes() for reader in readers)).hexdigest()
     entry = cache_folder() / "parsed" / sha256(f"{source.resolve()} {read.__name__}".encode()).hexdigest()[:16]
     try:
         stored_stamp, data = joblib.load(entry)
@@ -102,11 +104,16 @@ def parsed(source: Path, read: Callable[[Path], Dataset]) -> Dataset:
     return data
 
 
+class _Bar(tqdm):
+    def __bool__(self) -> bool:  # pooch tests the bar's truth, and a plain one is false while the size is unknown.
+        return True
+
+
 def download(name: str, url: str, verify: Callable[[Path], None]) -> Path:
     """Fetch a zip into the cache. It gets its name only once `verify` has accepted its content."""
     print(f"Downloading {name} from {url}", file=sys.stderr)
     cache_folder().mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=cache_folder()) as scratch, tqdm(unit="B", unit_scale=True, leave=False) as bar:
+    with TemporaryDirectory(dir=cache_folder()) as scratch, _Bar(unit="B", unit_scale=True, leave=False) as bar:
         archive = Path(scratch, f"{name}.zip")
         pooch.HTTPDownloader(progressbar=bar, timeout=(4, 60), chunk_size=1 << 16)(url, archive, None)
         verify(archive)

@@ -222,7 +222,7 @@ class DADTWClassifier(_WarpingClassifier):
                 continue
             start = perf_counter()
             pool = {n: clip for group in present.values() for n, clip in zip(group.members, group.clips, strict=True)}
-            pool |= {seen + n: clips[n] for n in new}
+            pool |= {seen + n: clips[n] for n in new.tolist()}
             members = np.array(sorted(pool))
             stacked = np.stack([pool[n] for n in members])
             modes = [Group(label, members[m], stacked[m]) for m in split_into_modes(stacked, self.n_modes, self.seed_)]

@@ -24,11 +24,14 @@ class KDTreeSearch(Search):
         return [np.stack(table) for table in zip(*map(_build, points), strict=True)]
 
     def distances(self, x: np.ndarray) -> np.ndarray:
-        return self.query(x)[0]
+        costs, _ = self.cells(x, self.max_checks)
+        total = np.empty((len(self.points), len(x)))
+        return np.array([accumulate(cost.T, total) for cost in costs])
 
-    def query(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The distance to each group, and how many points each (group, j, i) cell examined."""
-        return _query_all(x, *self.tables, self.starts, self.max_checks or self.points.shape[1])
+    def cells(self, x: np.ndarray, max_checks: int | None) -> tuple[np.ndarray, np.ndarray]:
+        """Each (group, i, j) cell's distance, and how many points it examined."""
+        costs, checks = _query_all(x, *self.tables, self.starts, max_checks or self.points.shape[1])
+        return costs.swapaxes(1, 2), checks.swapaxes(1, 2)
 
 
 @compiled
@@ -77,8 +80,7 @@ def _query_all(
     kappa: int,
 ) -> Any:
     M, groups, frames = len(points), len(starts) - 1, len(x)
-    distances, checks = np.empty(groups), np.zeros((groups, M, frames), np.int32)
-    cost, total = np.empty((M, frames), np.float32), np.empty((M, frames))
+    costs, checks = np.empty((groups, M, frames), np.float32), np.empty((groups, M, frames), np.int32)
     size = np.diff(starts).max() + 1
     gaps, bins = np.empty(size, np.float32), np.empty(size, np.int64)  # A heap of unopened bins.
     for g in range(groups):
@@ -107,9 +109,8 @@ def _query_all(
                     gap, lo, hi = gaps[0], bins[0] >> 32, bins[0] & 0xFFFFFFFF
                     queued -= 1
                     _drop_first(gaps, bins, queued)
-                cost[j, i], checks[g, j, i] = best, checked
-        distances[g] = accumulate(cost, total)
-    return distances, checks
+                costs[g, j, i], checks[g, j, i] = best, checked
+    return costs, checks
 
 
 @compiled

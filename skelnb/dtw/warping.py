@@ -97,4 +97,4 @@ def _unrelaxed(d: np.ndarray) -> float:
             for n in range(N):
                 F[j, n] = d[i, j, n] + min(F[j, n], entering)
                 G[i + 1, j + 1] = min(G[i + 1, j + 1], F[j, n])
-    return G[rows, M]
+    return float(G[rows, M])

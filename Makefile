@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: reproduce test check lab bench
+
+reproduce: $(READY)  ## Regenerate every table and figure into runs/. Pass options as ARGS="--quick".
+	$(BIN)/skelnb run $(ARGS)
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest $(ARGS)
+
+check: $(READY)  ## Compare regenerated tables with the committed ones.
+	$(BIN)/skelnb check $(ARGS)
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks $(ARGS)
+
+bench: $(READY) .venv-aeon/.installed
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(READY): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("skelnb needs Python 3.11+: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	touch $@
+
+# aeon needs an older numba than skelnb does.
+.venv-aeon/.installed: benchmarks/requirements-aeon.txt
+	$(PYTHON) -m venv .venv-aeon
+	.venv-aeon/bin/python -m pip install --quiet -r $<
+	touch $@

@@ -1,0 +1,65 @@
+"""Cost matrices, confusion matrices, scores and explanations."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from ..dtw.classifiers import Match
+from ..skeleton import Skeleton
+from .style import COLORS
+
+
+def cost_image(ax: Any, cost: np.ndarray, path: np.ndarray | None = None, unit: str = "", title: str = "") -> None:
+    """A cost matrix, test frames down and training frames across, with a warping path."""
+    image = ax.imshow(cost, vmin=0)
+    if path is not None:
+        ax.plot(path[:, 1], path[:, 0], color="white", linewidth=2)
+    ax.set(xlabel="training frame j", ylabel="test frame i", title=title)
+    ax.figure.colorbar(image, ax=ax, shrink=0.75, label=f"squared distance ({unit}²)" if unit else "squared distance")
+
+
+def confusion(predicted: pd.DataFrame, classes: Sequence[Any]) -> tuple[Any, pd.DataFrame]:
+    """The confusion matrix of a table of predictions, in clips a split, as a figure and as a table."""
+    counts = pd.crosstab(predicted.truth, predicted.predicted).reindex(index=classes, columns=classes, fill_value=0)
+    counts = counts / predicted.split.nunique()
+    shares = 100 * counts.div(counts.sum(axis=1), axis=0).to_numpy()
+    side = 3 + 0.23 * min(len(classes), 40)
+    figure, ax = plt.subplots(figsize=(side + 0.8, side))
+    figure.colorbar(ax.imshow(shares, cmap="Blues", vmin=0, vmax=100), shrink=0.6, label="share of the true class (%)")
+    for i, j in np.argwhere(counts.to_numpy() >= 0.05):
+        text = f"{counts.iat[i, j]:.1f}".removesuffix(".0")
+        ax.text(j, i, text, ha="center", va="center", fontsize=6.5, color="white" if shares[i, j] > 55 else "black")
+    ax.set_xticks(range(len(classes)), classes, rotation=60, ha="right", rotation_mode="anchor")
+    ax.set_yticks(range(len(classes)), classes)
+    ax.set(xlabel="predicted class", ylabel="true class")
+    return figure, counts
+
+
+def bars(ax: Any, values: pd.Series, label: str, colors: Any = COLORS[0], digits: int = 1) -> None:
+    """Horizontal bars from the top down, each with its value."""
+    drawn = ax.barh([str(name) for name in values.index], values.to_numpy(), color=colors)
+    ax.bar_label(drawn, fmt=f"%.{digits}f", padding=3, fontsize=8)
+    ax.invert_yaxis()
+    ax.margins(x=0.12, y=0.02)
+    ax.set(xlabel=label)
+
+
+def explanation(matches: Mapping[str, tuple[Match, np.ndarray]], skeleton: Skeleton, names: Sequence[str]) -> Any:
+    """A row for each titled (match, joint costs): its path, its source clips, and its costliest joints."""
+    figure, axes = plt.subplots(len(matches), 3, figsize=(10, 2.7 * len(matches)), squeeze=False, sharex="col")
+    for (left, middle, right), (title, (match, costs)) in zip(axes, matches.items(), strict=True):
+        left.plot(match.path[:, 0], match.path[:, 1])
+        left.set(xlabel="test frame", ylabel="frame of the class")
+        left.set_title(f"{title}: distance {match.distance:.3g}", loc="left")
+        left.yaxis.set_major_locator(MaxNLocator(integer=True))
+        sources = list(dict.fromkeys(match.sources))
+        middle.plot(match.path[:, 0], [sources.index(n) for n in match.sources], "s", markersize=3.5)
+        middle.set_yticks(range(len(sources)), [names[n] for n in sources], fontsize=7)
+        middle.set(xlabel="test frame", ylabel="training clip used")
+        shares = pd.Series(100 * costs.sum(axis=0) / (costs.sum() or 1), skeleton.joints)
+        bars(right, shares.nlargest(6), "share of the distance (%)", COLORS[1], digits=0)
+    return figure

@@ -1,0 +1,49 @@
+import zipfile
+
+import pytest
+
+import skelnb
+from skelnb.datasets import DatasetUnavailable
+from skelnb.paths import data_folder
+
+REAL_DATA = data_folder()
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    monkeypatch.setenv("SKELNB_OFFLINE", "1")
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty data folder, with an empty cache."""
+    monkeypatch.setenv("SKELNB_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("SKELNB_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "data").mkdir()
+    return tmp_path / "data"
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return skelnb.load_dataset("synthetic", n_classes=4, n_subjects=4)
+
+
+@pytest.fixture
+def real():
+    def load(name):
+        try:
+            return skelnb.load_dataset(name)
+        except DatasetUnavailable:
+            pytest.skip(f"{name} is not in SKELNB_DATA")
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def samples(tmp_path_factory):
+    if not (REAL_DATA / "samples.zip").exists():
+        pytest.skip("samples.zip, with real files of each format, is not in SKELNB_DATA")
+    folder = tmp_path_factory.mktemp("samples")
+    with zipfile.ZipFile(REAL_DATA / "samples.zip") as archive:
+        archive.extractall(folder)
+    return folder
