@@ -44,6 +44,8 @@ SAVED = {
     "title and blank rows": lambda t: "Session 3, 2024\n\n" + t.to_csv(index=False).replace("\n", "\n\n", 7) + ",,,\n",
     "trailing separator": lambda t: t.to_csv(index=False, lineterminator=",\n"),
     "frames in lexical order": lambda t: t.sort_values(["clip", "frame"], key=lambda c: c.astype(str)).to_csv(),
+    "whole numbers with a point": lambda t: t.astype({"subject": float, "frame": float}).to_csv(index=False),
+    "clip numbers that start again": lambda t: t.assign(clip=t["clip"] % 2).to_csv(index=False),
     "visibility": lambda t: t.assign(a_visibility=0.5).to_csv(index=False),
     "no clip column": lambda t: t.drop(columns="clip").to_csv(index=False),
     "decomposed accents": lambda t: t.to_csv(index=False).replace("é", "e\u0301", 15),
@@ -68,6 +70,7 @@ BROKEN = {
     "unknown use.*columns=": lambda t: t.rename(columns={"label": "Geste"}).to_csv(index=False),
     "several columns could be the label": lambda t: t.assign(action="x").to_csv(index=False),
     "lacks an x, y or z": lambda t: t.drop(columns="c_y").to_csv(index=False),
+    "label changes within a clip at line 5": lambda t: t.assign(label=t.label.mask(t.index == 3, "x")).to_csv(),
     "no row of numbers": lambda t: t[:0].to_csv(),
     "clip 1: no frame is left": lambda t: t.assign(**{c: t[c] * (t["clip"] != 1) for c in t if "_" in c}).to_csv(),
 }

@@ -93,10 +93,12 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
         self.history_: list[dict[str, float]] = []
         with tqdm(np.array_split(order, min(epochs, steps)), "training", unit="epoch", disable=not self.verbose) as bar:
             for epoch, batches in enumerate(bar, 1):
-                self.network_.reset_metrics()
-                start = perf_counter()
+                start, losses = perf_counter(), []
                 for batch in batches:
-                    loss = self.network_.train_on_batch(self._crops(images[batch], rng), one_hot[targets[batch]])
+                    losses.append(
+                        self.network_.train_on_batch(self._crops(images[batch], rng), one_hot[targets[batch]])
+                    )
+                loss = np.mean(losses)
                 self.history_.append({"epoch": epoch, "loss": float(loss), "seconds": perf_counter() - start})
                 bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
                 if validation is not None and (epochs - epoch) % (epochs // 20 + 1) == 0:

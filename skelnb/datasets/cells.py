@@ -32,7 +32,9 @@ class Cells:
     blocks: np.ndarray  # Each row's stretch between blank lines.
 
     def texts(self, column: int) -> np.ndarray:
-        return np.array([unicodedata.normalize("NFC", cell.strip()) for cell in self.rows[:, column]], object)
+        """A column as names, in which 3.0 is 3."""
+        names = (re.sub(r"^(\d+)[.,]0$", r"\1", cell.strip()) for cell in self.rows[:, column])
+        return np.array([unicodedata.normalize("NFC", name) for name in names], object)
 
     def is_text(self, column: int) -> bool:
         """Whether text, rather than numbers, fills most of the column."""
@@ -90,7 +92,8 @@ def read_cells(text: str) -> Cells:
     for line, row in rows.items():
         numbers, filled = _numbers_in(row), [cell for cell in row if cell.strip().lower() not in _MISSING]
         if _counts_columns(row) or (not numbers and len(filled) > max(1, 0.6 * width)):
-            header, start = [cell.strip() for cell in row], line + 1
+            # Of several such rows, the header is the one with most names: units repeat.
+            header, start = max([cell.strip() for cell in row], header or [], key=lambda r: len(set(r))), line + 1
         elif len(numbers) >= 2 and (len(row) == width or len(numbers) > len(row) / 2):
             start = start or line
             break

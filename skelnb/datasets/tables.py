@@ -22,8 +22,10 @@ def read_table(
     cells = read_cells(text)
     roles = find_roles(cells, columns)
     rest = [n for n in range(cells.rows.shape[1]) if not any(n in found for found in roles.values())]
-    if not roles["label"] and cells.header and any(cells.is_text(n) and len(set(cells.texts(n))) > 1 for n in rest):
-        raise ValueError("a column holds text of unknown use: name it in columns={'label': ...} or {'ignore': [...]}.")
+    if cells.header and not roles["label"]:  # The labels may go by a name that we do not know.
+        for n in (n for n in rest if cells.is_text(n) and len(set(cells.texts(n))) > 1):
+            advice = "name it in columns={'label': ...} or columns={'ignore': [...]}"
+            raise ValueError(f"column {cells.header[n]!r} holds text of unknown use: {advice}.")
     values, names = _values(cells, rest, skeleton, dims, is_long=bool(roles["joint"]))
     timing = [n for n in roles["frame"] or roles["time"][:1] if roles["frame"] or not cells.is_text(n)]
     times = _keys(cells, timing[0], "frame", numeric=True) if timing else np.arange(len(values), dtype=float)
@@ -40,6 +42,8 @@ def read_table(
     keys = pd.DataFrame({n: _keys(cells, n, role) for role in ("label", "subject", "clip") for n in roles[role]})
     if not roles["clip"]:
         keys["part"] = _boundaries(cells, keys, times if timing else None, joints, bool(roles["label"]))
+    elif roles["frame"]:
+        _check_one_label_a_clip(keys.assign(frame=times, joint=joints), roles, cells)
     groups = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
     recordings = []
     for rows in np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1]):
@@ -83,6 +87,16 @@ def _keys(cells: Cells, column: int, role: str, numeric: bool = False) -> np.nda
     if (empty := np.isnan(keys) if numeric else keys == "").any():
         raise ValueError(f"line {cells.lines[empty][0]} has no {role}.")
     return keys
+
+
+def _check_one_label_a_clip(keys: pd.DataFrame, roles: dict[str, list[int]], cells: Cells) -> None:
+    """Clip numbers may start again in each class, but then their frames do too."""
+    clip = list({*roles["clip"], *roles["subject"]})
+    if roles["label"] and not keys.duplicated([*clip, "frame", "joint"]).any():
+        changed = keys[roles["label"][0]] != keys.groupby(clip)[roles["label"][0]].transform("first")
+        if changed.any():
+            advice = "If that starts a new clip, list both columns in columns={'clip': [...]}"
+            raise ValueError(f"the label changes within a clip at line {cells.lines[changed][0]}. {advice}.")
 
 
 def _is_mediapipe(names: list[str] | None, header: list[str] | None) -> bool:

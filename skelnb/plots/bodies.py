@@ -16,7 +16,7 @@ from ..layouts import COCO_17, MEDIAPIPE
 from ..skeleton import Skeleton
 from .style import COLORS, GREY, stamp
 
-_TURN = np.radians(25)  # Seen slightly from the side, a movement towards the camera shows too.
+_TURN = np.radians(-15)  # Seen slightly from the side, a movement towards the camera shows too.
 
 
 def _flat(points: np.ndarray, skeleton: Skeleton) -> np.ndarray:
@@ -54,7 +54,7 @@ def motion_grid(clips: Mapping[str, np.ndarray], skeleton: Skeleton, columns: in
     columns = min(columns, len(clips))
     rows = -(-len(clips) // columns)
     figure, axes = plt.subplots(
-        rows, columns, figsize=(1.45 * columns, 2 * rows), sharex=True, sharey=True, squeeze=False
+        rows, columns, figsize=(1.45 * columns, 2.1 * rows), sharex=True, sharey=True, squeeze=False
     )
     for ax in axes.flat:
         ax.axis("off")
