@@ -1,6 +1,7 @@
 """The network of Du et al.'s section 2.2. Its filter counts and pooling size are our reconstruction."""
 
 import os
+import platform
 import sys
 from functools import cache
 from typing import Any
@@ -12,6 +13,8 @@ CROP_SIZE = 52
 def load_keras() -> Any:
     """Import Keras quietly, with TensorFlow's deterministic operations turned on."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    if platform.machine() == "x86_64":  # Off by default without AVX-512, though it halves the training time there.
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     # TensorFlow's start-up notes go straight to the file descriptor, whatever the log level.
     sys.stderr.flush()
     stderr = os.dup(2)
