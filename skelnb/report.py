@@ -44,7 +44,7 @@ class Report:
 
     def __init__(self, data: Dataset | None = None, quick: bool = False, announce: bool = True) -> None:
         use_style()
-        pd.set_option("display.html.use_mathjax", False, "display.precision", 2, "display.max_colwidth", None)
+        pd.set_option("display.html.use_mathjax", False, "display.max_colwidth", None)
         pd.set_option("display.max_rows", 100)
         self.suffix = f"_{data.name}" if data else ""
         self.label = (data.label if data else "") + (", quick run" if quick and data else "")
@@ -95,7 +95,7 @@ def _caveat(data: Dataset) -> str:
 class _Shown:
     def __init__(self, table: pd.DataFrame, caption: str) -> None:
         self.table, self.caption = table, caption
-        self.options = {"index": any(table.index.names), "na_rep": ""}
+        self.options = {"index": any(table.index.names), "na_rep": "", "float_format": "{:.2f}".format}
 
     def __repr__(self) -> str:
         return f"{self.table.to_string(**self.options)}\n{self.caption}"
