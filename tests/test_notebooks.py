@@ -13,6 +13,7 @@ import pytest
 from nbconvert.filters import markdown2html
 
 from skelnb import plots, runner
+from skelnb.pages import write_pages
 from skelnb.paths import SERIES
 from skelnb.report import Report, files_of, plain
 from skelnb.series import OUTPUTS, parameters_of, source_of
@@ -84,6 +85,18 @@ def test_users_text_stays_text(toy, tmp_path, monkeypatch):
     with open(tmp_path / "figures/confusion_synthetic.csv") as file:
         assert [row[0] for row in csv.reader(file)][1:] == ["'=1+1", *labels[1:]]
     assert not re.search("<b>|<em>", markdown2html(plain(" ".join(labels)))) and not plt.get_fignums()
+
+
+def test_pages_typeset_formulae_and_leave_code_alone(tmp_path):
+    (tmp_path / "notebooks").mkdir()
+    text = "# Title\n\nInline $a_j < b_j$, `$code$`, $5 and $6.\n\n$$N^M$$ and $x^$"
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(text)]), tmp_path / "notebooks/a.ipynb"
+    )
+    write_pages(tmp_path, {"a": 1}, "about")
+    page = (tmp_path / "html/a.html").read_text()
+    assert page.count("<msub>") == 2 and "<msup><mi>N</mi><mi>M</mi></msup>" in page
+    assert "<code>$code$</code>, $5 and $6." in page and 'script src="http' not in page and "$x^$" in page
 
 
 def test_a_wheel_runs_outside_the_checkout(home, tmp_path):
