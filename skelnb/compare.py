@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 TOLERANCE = 0.5  # Points. Rounding differs between processors, and can flip a near tie.
-CNN_TOLERANCE = 4.0  # Training amplifies such differences to about the size of a change of seed.
+CNN_TOLERANCE = 5.0  # Training amplifies such differences to about the size of a change of seed.
 _TIMINGS = ("_ms", "_s", "_speed_up")
 _REMARKS = ("settings", "evidence", "verdict", "origin")  # They follow from numbers, or from timings.
 

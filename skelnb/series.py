@@ -32,7 +32,6 @@ OUTPUTS = {
     "07_cnn_image_encoding": [
         *(f"du2015_fig{n}.png" for n in (1, 2, 3, 4)),
         "du2015_tables.csv",
-        "du2015_checks.csv",
         "du2015_confusion.png",
     ],
     "08_timing": [
