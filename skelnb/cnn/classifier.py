@@ -43,7 +43,7 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
     ----------
     time_flip : also train and vote on clips played backwards, as the paper does.
         That merges classes such as "sit down" and "stand up", so it is off by default.
-    jitter : vary each training crop's timing, view and build. This is ours, not the paper's.
+    jitter : vary each training crop's timing, view, build and noise. This is ours, not the paper's.
     pooling : "max", or "average" to test the paper's claim about it.
     epochs : by default, enough for about 75,000 crops, but from 20 to 270.
     batch_size, learning_rate : for AdamW, which warms up and then decays along a cosine.
@@ -157,6 +157,10 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
         crops = crops.reshape(n, CROP_SIZE, -1)
         crops += np.tile(shift, CROP_SIZE)
         crops /= self.scale_
+        if self.jitter:  # Sensor noise, mostly faint. A joint spans about three rows.
+            noise = rng.standard_normal((n, CROP_SIZE // 3 + 1, 3 * CROP_SIZE), np.float32)
+            noise *= rng.random((n, 1, 1), np.float32) ** 2
+            crops += noise[:, span // 3]
         return crops.reshape(n, CROP_SIZE, CROP_SIZE, 3)
 
     def __getstate__(self) -> dict[str, Any]:
