@@ -1,5 +1,7 @@
 """Training on random crops and testing by a vote (Du et al., section 2.3)."""
 
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from time import perf_counter
 from typing import Any, Self
@@ -25,6 +27,16 @@ def ten_crops(images: np.ndarray) -> np.ndarray:
     """(clips, 10, 52, 52, 3): the centre and the four corners, then the same five with time reversed."""
     crops = [images[:, top : top + CROP_SIZE, left : left + CROP_SIZE] for top, left in _CORNERS]
     return np.stack(crops + [crop[:, :, ::-1] for crop in crops], axis=1)
+
+
+def _one_ahead(prepare: Callable[[np.ndarray], Any], batches: np.ndarray) -> Iterator[Any]:
+    """Prepare each batch while the last one trains. One worker keeps the random draws in order."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(prepare, batches[0])
+        for batch in batches[1:]:
+            current, coming = coming, pool.submit(prepare, batch)
+            yield current.result()
+        yield coming.result()
 
 
 def _check_images(X: Any) -> np.ndarray:
@@ -93,12 +105,9 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
         self.history_: list[dict[str, float]] = []
         with tqdm(np.array_split(order, min(epochs, steps)), "training", unit="epoch", disable=not self.verbose) as bar:
             for epoch, batches in enumerate(bar, 1):
-                start, losses = perf_counter(), []
-                for batch in batches:
-                    losses.append(
-                        self.network_.train_on_batch(self._crops(images[batch], rng), one_hot[targets[batch]])
-                    )
-                loss = np.mean(losses)
+                start = perf_counter()
+                ready = _one_ahead(lambda batch: (self._crops(images[batch], rng), one_hot[targets[batch]]), batches)
+                loss = np.mean([self.network_.train_on_batch(*batch) for batch in ready])
                 self.history_.append({"epoch": epoch, "loss": float(loss), "seconds": perf_counter() - start})
                 bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
                 if validation is not None and (epochs - epoch) % (epochs // 20 + 1) == 0:
