@@ -49,7 +49,8 @@ def measure(copies: int) -> dict[str, object]:
 
 def run() -> None:
     print(f"K = 2, pre-aligned, M = 32, W = 6. The paper quotes {published.CHANG_FIT_SECONDS} s to fit 10,301 clips.")
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+    # A spawned process would inherit this one's peak memory.
+    with ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1) as pool:
         print(pd.DataFrame(pool.map(measure, (1, 3, 10, 0))).round(2).to_string(index=False))
     _, seconds = timed(subprocess.check_call, [sys.executable, "-c", _START])
     print(f"A new process imports, fits and predicts in {seconds:.1f} s with the kernels cached.")
