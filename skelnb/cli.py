@@ -100,7 +100,8 @@ def _check(args: argparse.Namespace) -> int:
     runner.run(notebooks, {}, folder)
     tables = sorted(folder.glob("figures/*.csv"))
     drifts = [line for table in tables for line in compare.drifts(table, SERIES / "figures" / table.name)]
-    agreement = f"within {compare.TOLERANCE} points ({compare.CNN_TOLERANCE} for the CNN; timings are not compared)"
+    cnn = f"{compare.CNN_TOLERANCE} for the CNN, {compare.CNN_PRECISION_TOLERANCE} for its precision and F1"
+    agreement = f"within {compare.TOLERANCE} points ({cnn}; timings are not compared)"
     print("\n".join(drifts) or f"All {len(tables)} tables agree with the committed ones {agreement}.")
     return int(bool(drifts))
 

@@ -6,6 +6,9 @@ import pandas as pd
 
 TOLERANCE = 0.5  # Points. Rounding differs between processors, and can flip a near tie.
 CNN_TOLERANCE = 5.0  # Training amplifies such differences to about the size of a change of seed.
+# A class that is predicted once, rightly, has a precision of 100, and one never predicted has 0. So one clip can move
+# the mean of 20 classes by 5 more points.
+CNN_PRECISION_TOLERANCE = CNN_TOLERANCE + 5
 _TIMINGS = ("_ms", "_s", "_speed_up")
 _REMARKS = ("settings", "evidence", "verdict", "origin")  # They follow from numbers, or from timings.
 
@@ -25,6 +28,12 @@ def _rows(path: Path) -> pd.DataFrame:
     return table[measured].replace("", "nan").astype(float).set_axis(keys)
 
 
+def _tolerance(row: str, column: str) -> float:
+    if "CNN" not in row:
+        return TOLERANCE
+    return CNN_PRECISION_TOLERANCE if column in ("precision", "F1") else CNN_TOLERANCE
+
+
 def drifts(new: Path, committed: Path) -> list[str]:
     """A line for each row of a regenerated table that differs from the committed one."""
     if not committed.exists():
@@ -34,8 +43,8 @@ def drifts(new: Path, committed: Path) -> list[str]:
     found += [f"row [{key}] is missing" for key in theirs.index.difference(ours.index)]
     found += [f"column {name} is in one table only" for name in ours.columns.symmetric_difference(theirs.columns)]
     for key in ours.index.intersection(theirs.index):
-        tolerance = CNN_TOLERANCE if "CNN" in key else TOLERANCE
         for column in ours.columns.intersection(theirs.columns):
+            tolerance = _tolerance(key, column)
             now, before = ours.at[key, column], theirs.at[key, column]
             if not (abs(now - before) <= tolerance or (pd.isna(now) and pd.isna(before))):
                 found.append(f"row [{key}]: {column} is {now:.2f}, committed {before:.2f} (tolerance {tolerance})")

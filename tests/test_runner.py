@@ -127,6 +127,22 @@ def test_what_counts_as_drift(tmp_path, row, drift):
     assert drift in found if drift else not found
 
 
+@pytest.mark.parametrize(
+    ("method", "scores", "drifted"),
+    [
+        ("CNN", "80.0,74.0", []),
+        ("CNN", "80.0,69.0", ["precision"]),
+        ("CNN", "74.0,80.0", ["accuracy"]),
+        ("DA-DTW", "80.0,79.0", ["precision"]),
+    ],
+)
+def test_only_the_cnns_precision_may_jump_by_a_class(tmp_path, method, scores, drifted):
+    (tmp_path / "old.csv").write_text(f"method,accuracy,precision\n{method},80.0,80.0\n")
+    (tmp_path / "new.csv").write_text(f"method,accuracy,precision\n{method},{scores}\n")
+    found = compare.drifts(tmp_path / "new.csv", tmp_path / "old.csv")
+    assert [line.split("]: ")[1].split()[0] for line in found] == drifted
+
+
 def test_data_lists_every_set(home, capsys):
     (home / "utd-mhad.zip").write_text("junk")
     assert cli.main(["data"]) == 0
