@@ -11,6 +11,7 @@ import pandas as pd
 from IPython.display import Markdown, display
 
 from .datasets import Dataset
+from .evaluation import summarise
 from .paths import SERIES
 from .plots.style import stamp, use_style
 
@@ -129,3 +130,10 @@ def read_results(name: str) -> pd.DataFrame:
     paths, origin = find_results(name)
     tables = [pd.read_csv(path, keep_default_na=False, na_values=[""]) for path in paths]
     return pd.concat(tables, ignore_index=True).assign(origin=origin) if tables else pd.DataFrame()
+
+
+def beside_multirocket(scores: pd.DataFrame) -> pd.DataFrame:
+    """Mean accuracies, a column for each method, with MultiRocket's where it has run on the same data."""
+    rival = read_results("multirocket")
+    everyone = pd.concat([scores, rival[rival.data.isin(scores.data)] if len(rival) else None])
+    return summarise(everyone, "data", "protocol", "method").accuracy.unstack(sort=False)
