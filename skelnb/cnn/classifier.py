@@ -54,7 +54,7 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     time_flip : also train and vote on clips played backwards, as the paper does.
-        That merges classes such as "sit down" and "stand up", so it is off by default.
+        That merges classes that differ in direction alone, so it is off by default.
     jitter : vary each training crop's timing, view, build and noise. This is ours, not the paper's.
     pooling : "max", or "average" to test the paper's claim about it.
     epochs : by default, enough for about 75,000 crops, but from 20 to 270.
