@@ -77,7 +77,11 @@ class Dataset:
     def take(self, indices: Iterable[int]) -> tuple[list[np.ndarray], np.ndarray]:
         """The clips and labels at some indices, as `fit` and `score` take them."""
         indices = list(indices)
-        return [self.clips[n] for n in indices], self.labels[indices]
+        return self.clips_at(indices), self.labels[indices]
+
+    def clips_at(self, indices: Iterable[int]) -> list[np.ndarray]:
+        """The clips at some indices."""
+        return [self.clips[n] for n in indices]
 
     def members(self, label: Any, indices: np.ndarray) -> np.ndarray:
         """Those of the indices that are of one class."""
