@@ -1,5 +1,6 @@
 """Joints, bones and body parts. Notebook 01 draws them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 
@@ -18,7 +19,15 @@ class Skeleton:
     parts : lists of joints (names or numbers) in the order of a skeleton image's rows.
         By default a body's are leg, arm, trunk, arm, leg; any other tree is cut into chains of bones.
     center : the joints whose midpoint is the body's origin. By default, the root.
+    up : the axis that points up in its recordings, such as "+y" or "-y", or None if that is not known.
+        It describes the recordings and not the body, so it has no part in comparing skeletons.
+
+    >>> arms = Skeleton(["neck", "l_hand", "r_hand"], parents=[-1, 0, 0])
+    >>> arms.bones, arms.mirror
+    ([(0, 1), (0, 2)], [0, 2, 1])
     """
+
+    up: str | None = None  # Also for pickles that hold no axis.
 
     def __init__(
         self,
@@ -26,7 +35,11 @@ class Skeleton:
         parents: Sequence[int],
         parts: Sequence[Sequence[Joint]] | Mapping[str, Sequence[Joint]] | None = None,
         center: Sequence[Joint] | None = None,
+        up: str | None = None,
     ) -> None:
+        if up is not None and not re.fullmatch("[+-][xyz]", str(up)):
+            raise ValueError(f'up must be a signed axis such as "+y" or "-z", or None, not {up!r}.')
+        self.up = up
         self.joints = [str(name) for name in joints]
         self.parents = [int(parent) for parent in parents]
         if not self.joints or len(set(self.joints)) != len(self.joints):
@@ -53,6 +66,28 @@ class Skeleton:
     def bones(self) -> list[tuple[int, int]]:
         """(parent, child) pairs."""
         return [(parent, child) for child, parent in enumerate(self.parents) if parent >= 0]
+
+    @property
+    def mirror(self) -> list[int]:
+        """The permutation that swaps left and right, from names such as LeftHip, hip_l or LHIP."""
+        numbers = {name.lower(): n for n, name in enumerate(self.joints)}
+        order = list(range(len(self.joints)))
+        for name, n in numbers.items():
+            letters = [f"{name[: side.start()]}r{name[side.end() :]}" for side in re.finditer("l", name)]
+            for twin in map(numbers.get, [name.replace("left", "right"), *letters]):
+                if twin is not None and order[n] == n and order[twin] == twin:
+                    order[n], order[twin] = twin, n
+        return order
+
+    @property
+    def hands(self) -> list[list[int]]:
+        """The joints of each hand that has fingers, with its wrist first."""
+        lineage, hands = self.lineage(), []
+        for wrist, name in enumerate(self.joints):
+            fingers = [child for child in self.children(wrist) if self.children(child)]
+            if len(fingers) >= 3 and re.search("wrist|hand|palm", name, re.IGNORECASE):
+                hands.append([wrist, *(j for j in np.flatnonzero(lineage[:, wrist]).tolist() if j != wrist)])
+        return hands
 
     def index(self, joint: Joint) -> int:
         """The number of a joint given by name or by number."""
@@ -102,7 +137,7 @@ class Skeleton:
         return chains
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Skeleton) and vars(self) == vars(other)
+        return isinstance(other, Skeleton) and vars(self) | {"up": None} == vars(other) | {"up": None}
 
     def __hash__(self) -> int:
         return hash((*self.joints, *self.parents))

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.io import loadmat
@@ -84,8 +84,22 @@ def read_utd_mhad(source: Path) -> Dataset:
     return _odd_even(gather("utd-mhad", "UTD-MHAD", layouts.UTD_MHAD, found, complete=len(found) == 861))
 
 
-def read_msrc12(source: Path) -> Dataset:
-    rows, tags, found = {}, {}, {}
+class TaggedRecording(NamedTuple):
+    """An uncut recording in which one person repeats one gesture.
+
+    `frames` is (frames, joints, 3), with NaN where the body was lost. `points` holds each gesture's frame, from 0.
+    """
+
+    name: str
+    frames: np.ndarray
+    points: np.ndarray
+    label: str
+    subject: int
+
+
+def msrc12_recordings(source: Path) -> list[TaggedRecording]:
+    """MSRC-12's recordings, uncut, by gesture and then subject. Tags before the body is first seen do not count."""
+    rows, tags, recordings = {}, {}, []
     for match, path, content in members(source, r"(P\d_\d_(\d+)A?_p(\d+))\.(csv|tagstream)"):
         key = int(match[2]), int(match[3]), match[1].lower()
         with naming(path):
@@ -94,16 +108,39 @@ def read_msrc12(source: Path) -> Dataset:
             else:
                 ticks = [int(line.split(b";")[0]) for line in content.splitlines()[1:] if line.strip()]
                 tags[key] = [(tick * 1000 + 49875 / 2) / 49875 for tick in ticks]
-    stems = [key for key in rows.keys() & tags.keys() if key[2] != MSRC_LEFT_OUT]
-    for key in stems:
+    for key in sorted(rows.keys() & tags.keys()):
         gesture, subject, stem = key
-        times, poses = rows[key][:, 0], rows[key][:, 1:].reshape(-1, 20, 4)[..., :3]
-        for number, microseconds in enumerate(tags[key], 1):
-            end = np.abs(times - microseconds).argmin() + 1
-            if poses[:end].any():
-                clip = poses[max(end - MSRC_FRAMES, 0) : end].copy()
-                found[*key, number] = Recording(f"{stem} #{number}", clip, MSRC_GESTURES[gesture - 1], subject)
+        times, frames = rows[key][:, 0], rows[key][:, 1:].reshape(-1, 20, 4)[..., :3].copy()
+        tracked = frames.any(axis=(1, 2))
+        if stem != MSRC_LEFT_OUT and tracked.any():
+            frames[~tracked] = np.nan
+            points = np.array([np.abs(times - microseconds).argmin() for microseconds in tags[key]], int)
+            points = points[points >= tracked.argmax()]
+            recordings.append(TaggedRecording(stem, frames, points, MSRC_GESTURES[gesture - 1], subject))
+    return recordings
+
+
+def read_msrc12(source: Path) -> Dataset:
+    found = {}
+    for n, (name, frames, points, label, subject) in enumerate(msrc12_recordings(source)):
+        for number, end in enumerate(points + 1, 1):
+            clip = np.nan_to_num(frames[max(end - MSRC_FRAMES, 0) : end])
+            found[n, number] = Recording(f"{name} #{number}", clip, label, subject)
     return _odd_even(gather("msrc12", "MSRC-12", layouts.KINECT_V1, found, complete=len(found) == 6230))
+
+
+def read_mhad16(source: Path) -> Dataset:
+    found = {}
+    for match, path, content in members(source, r"K1_mocap_(S(\d\d)_A(\d\d)_R(\d\d))\.mat"):
+        if not {"rear-facing", "d-mocap"} & set(path.lower().split("/")):  # Other versions of the same clips.
+            subject, action, repetition = map(int, match.groups()[1:])
+            with naming(path):
+                (clip,) = (value for name, value in loadmat(io.BytesIO(content)).items() if not name.startswith("__"))
+                label = BERKELEY_ACTIONS[action - 1]
+                found[action, subject, repetition] = Recording(match[1], clip.astype(float), label, subject)
+    title = "Berkeley MHAD (reduced to 16 joints)"
+    data = gather("mhad16", title, layouts.MHAD_16, found, unit="mm", complete=len(found) == 659)
+    return _add_protocol(data, "first seven subjects", [range(1, 8)])
 
 
 def read_berkeley_mhad(source: Path) -> Dataset:

@@ -16,11 +16,14 @@ from .synthetic import make_synthetic
 
 @dataclass(frozen=True)
 class Entry:
+    """A public data set. `note` is what a user should know before fetching it."""
+
     title: str
     read: Callable[[Path], Dataset]
     home: str
     downloads: tuple[str, ...] = ()
     fingerprint: str = ""
+    note: str = ""
 
 
 def _mirror(repository: str, commit: str) -> str:
@@ -60,10 +63,21 @@ CATALOGUE = {
         "ChaLearn 2014", chalearn.read_chalearn2014, "https://chalearnlap.cvc.uab.es/dataset/13/description/"
     ),
     "chalearn2013": Entry(
-        "ChaLearn 2013", chalearn.read_chalearn2013, "https://www.kaggle.com/c/multi-modal-gesture-recognition/data"
+        "ChaLearn 2013",
+        chalearn.read_chalearn2013,
+        "https://www.kaggle.com/c/multi-modal-gesture-recognition/data",
+        note="Kaggle's validation archives have empty labels, so that download is never complete: "
+        "it loads by name only, as an incomplete copy, and is split within its training clips.",
     ),
     "berkeley-mhad": Entry(
         "Berkeley MHAD", benchmarks.read_berkeley_mhad, "https://tele-immersion.citris-uc.org/berkeley_mhad"
+    ),
+    "mhad16": Entry(
+        "Berkeley MHAD (reduced to 16 joints)",
+        benchmarks.read_mhad16,
+        "https://github.com/natelannan-osu/MHAD-D-Mocap",
+        (_mirror("natelannan-osu/MHAD-D-Mocap", "708ece7e99d99c8e93640d4b4489a0175aae9890"),),
+        "8c6cbafa263473e9",
     ),
 }
 
@@ -86,12 +100,20 @@ def load_dataset(source: Any, **options: Any) -> Dataset:
     return load_own(source, **options)
 
 
+def load_recordings(name: str) -> list[benchmarks.TaggedRecording]:
+    """A data set's uncut recordings, for finding gestures in them. Only "msrc12" has them."""
+    if name != "msrc12":
+        raise ValueError(f"Only msrc12 comes as uncut recordings, not {name!r}.")
+    return sources.parsed(sources.find(name) or _download(name), benchmarks.msrc12_recordings)
+
+
 def _load_benchmark(name: str) -> Dataset:
     entry = CATALOGUE[name]
     data = sources.parsed(sources.find(name) or _download(name), entry.read)
     if not data.complete or entry.fingerprint not in ("", data.fingerprint()):
         fault = "altered" if data.complete else "incomplete"
         data.name, data.title, data.complete = f"{name}-{fault}", f"{data.title} ({fault} copy)", False
+        data.note = entry.note
     if not data.splits and (folds := data.folds()):
         data.splits["held-out folds"] = folds
     return data
@@ -111,10 +133,14 @@ def _download(name: str) -> Path:
         except (OSError, ValueError) as error:
             failures.append(f"{url} failed: {error if isinstance(error, ValueError) else type(error).__name__}.")
     advice = f"Get it from {entry.home} and put it there as {name}/ or {name}.zip."
-    raise DatasetUnavailable(" ".join([f"{entry.title} is not in {data_folder()}.", *failures, advice]))
+    raise DatasetUnavailable(
+        " ".join([f"{entry.title} is not in {data_folder()}.", *failures, advice, entry.note]).strip()
+    )
 
 
 def _whole(name: str) -> Dataset | None:
+    if name not in os.environ.get("SKELNB_SETS", name).replace(" ", "").split(","):
+        return None
     try:
         data = load_dataset(name)
     except DatasetUnavailable:
@@ -125,7 +151,8 @@ def _whole(name: str) -> Dataset | None:
 def load_first(defaults: Sequence[str], dataset: Any = None, **options: Any) -> Dataset:
     """The data set asked for or else the first whole one among `defaults`, other real sets and `synthetic`.
 
-    Anything but the first default is labelled as its stand-in.
+    Anything but the first default is labelled as its stand-in. If the environment variable SKELNB_SETS
+    is set, to names with commas between them, any set that it does not name counts as absent.
     """
     if dataset is not None:
         return load_dataset(dataset, **options)

@@ -31,6 +31,8 @@ class Dataset:
 
     `splits` maps a protocol's name to its (train, test) index pairs, usable as scikit-learn's `cv`;
     the first is the default. `repairs` counts, for each clip, the frames dropped and joints filled.
+    `skipped` names the files and columns that were left out, and `note` says what else a reader should know.
+    `options` holds, as plain JSON values, the options of `load_dataset` that read new files in the same way.
     """
 
     name: str
@@ -45,13 +47,16 @@ class Dataset:
     unit: str = "m"
     complete: bool = True
     stand_in_for: str | None = None
+    note: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.clips)
 
     def __repr__(self) -> str:
         people = "no subject ids" if self.subjects is None else f"{len(set(self.subjects))} subjects"
-        return f"{self.label}: {len(self)} clips, {len(self.classes)} classes, {people}, {self.skeleton}"
+        summary = f"{self.label}: {len(self)} clips, {len(self.classes)} classes, {people}, {self.skeleton}"
+        return f"{summary}\n{self.note}".strip()
 
     @property
     def label(self) -> str:

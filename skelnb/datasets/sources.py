@@ -2,28 +2,34 @@
 
 import io
 import os
+import pickle
 import re
 import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, TypeVar
 
-import joblib
 import pooch
 from tqdm import tqdm
 
 from ..paths import cache_folder, data_folder
-from .dataset import Dataset
 
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, LZMAError)
+_PARSERS = [
+    "layouts",
+    "repair",
+    "skeleton",
+    *(f"datasets/{name}" for name in "benchmarks bvh chalearn dataset".split()),
+]
+Parsed = TypeVar("Parsed")
 
 
 class DatasetUnavailable(FileNotFoundError):
@@ -83,24 +89,22 @@ def naming(path: str) -> Iterator[None]:
         raise ValueError(f"{path}: {error}") from error
 
 
-def parsed(source: Path, read: Callable[[Path], Dataset]) -> Dataset:
+def parsed(source: Path, read: Callable[[Path], Parsed]) -> Parsed:
     """`read(source)`, remembered until the source or the readers change."""
-    package = Path(__file__).parents[1]
-    readers = [*sorted(package.glob("datasets/*.py")), package / "layouts.py", package / "skeleton.py"]
     files = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in _files(source)]
-    stamp = sha256(repr(files).encode() + b"".join(reader.read_bytes() for reader in readers)).hexdigest()
-    entry = cache_folder() / "parsed" / sha256(f"{source.resolve()} {read.__name__}".encode()).hexdigest()[:16]
-    try:
-        stored_stamp, data = joblib.load(entry)
-        if stored_stamp == stamp:
-            return data
-    except Exception:  # The cache is disposable: whatever is wrong with it, parse again.
-        pass
+    code = b"".join(file.read_bytes() for name in _PARSERS for file in Path(__file__).parents[1].glob(f"{name}.py"))
+    entry = cache_folder() / "parsed" / f"{read.__name__}-{sha256(repr(files).encode() + code).hexdigest()[:16]}"
+    with suppress(Exception):  # The cache is disposable: whatever is wrong with it, parse again.
+        stored = memoryview(entry.read_bytes())
+        if stored[:32] == sha256(stored[32:]).digest():
+            return pickle.loads(stored[32:])
     data = read(source)
-    entry.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=entry.parent) as scratch:
-        joblib.dump((stamp, data), Path(scratch, "entry"))
-        Path(scratch, "entry").replace(entry)
+    with suppress(OSError):  # A read-only or full cache only costs time.
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=entry.parent) as scratch:
+            content = pickle.dumps(data)
+            Path(scratch, "entry").write_bytes(sha256(content).digest() + content)
+            Path(scratch, "entry").replace(entry)
     return data
 
 
