@@ -1,7 +1,18 @@
 """Du, Fu and Wang's skeleton images and their network. Notebook 07 explains both."""
 
-from .classifier import CNNClassifier, ten_crops
+from .backend import HOW_TO_GET, accelerator, available, load_keras
+from .classifier import CNNClassifier
+from .crops import ten_crops
 from .images import SkeletonImages
-from .network import accelerator, build_network, load_keras
+from .network import build_network
 
-__all__ = ["CNNClassifier", "SkeletonImages", "accelerator", "build_network", "load_keras", "ten_crops"]
+__all__ = [
+    "HOW_TO_GET",
+    "CNNClassifier",
+    "SkeletonImages",
+    "accelerator",
+    "available",
+    "build_network",
+    "load_keras",
+    "ten_crops",
+]

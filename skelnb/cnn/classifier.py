@@ -13,20 +13,12 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from ..checks import check_array, check_counts, check_labels
+from .backend import load_keras, repeatable
+from .crops import random_crops, ten_crops
 from .images import IMAGE_SIZE
-from .network import CROP_SIZE, build_network, load_keras
+from .network import build_network
 
-_MARGIN = IMAGE_SIZE - CROP_SIZE
-_CORNERS = [(_MARGIN // 2, _MARGIN // 2), (0, 0), (0, _MARGIN), (_MARGIN, 0), (_MARGIN, _MARGIN)]
 _TEST_BATCH = 16
-# The jitter's standard deviations: in columns, in the colour mixing, and in units of the pixels' own spread.
-_PACE, _VIEW, _BUILD = 6, 0.15, 0.6
-
-
-def ten_crops(images: np.ndarray) -> np.ndarray:
-    """(clips, 10, 52, 52, 3): the centre and the four corners, then the same five with time reversed."""
-    crops = [images[:, top : top + CROP_SIZE, left : left + CROP_SIZE] for top, left in _CORNERS]
-    return np.stack(crops + [crop[:, :, ::-1] for crop in crops], axis=1)
 
 
 def _one_ahead(prepare: Callable[[np.ndarray], Any], batches: np.ndarray) -> Iterator[Any]:
@@ -61,12 +53,16 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
     batch_size, learning_rate : for AdamW, which warms up and then decays along a cosine.
     random_state : seeds the weights and the crops.
     verbose : show a progress bar.
+    label_smoothing : the share of each target that is spread over all classes. The paper's Eq. 2 has none.
+    weight_decay : AdamW's.
 
     Attributes
     ----------
     network_ : the Keras model.
     history_ : each epoch's training loss, its seconds and, if `fit` was given `validation`, accuracy on that.
     """
+
+    label_smoothing, weight_decay = 0.1, 0.05  # For pickles that lack them.
 
     def __init__(
         self,
@@ -78,6 +74,8 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
         learning_rate: float = 0.004,
         random_state: Any = 0,
         verbose: bool = False,
+        label_smoothing: float = 0.1,
+        weight_decay: float = 0.05,
     ) -> None:
         self.time_flip = time_flip
         self.jitter = jitter
@@ -87,13 +85,20 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
         self.learning_rate = learning_rate
         self.random_state = random_state
         self.verbose = verbose
+        self.label_smoothing = label_smoothing
+        self.weight_decay = weight_decay
 
+    @repeatable()
     def fit(self, X: Any, y: Any, validation: tuple[Any, Any] | None = None) -> Self:
         """Train. `validation`, a pair of images and labels, is only watched: it changes nothing."""
         images = _check_images(X)
         self.classes_, targets = np.unique(check_labels(y, len(images)), return_inverse=True)
         epochs = int(np.clip(75_000 // len(images), 20, 270)) if self.epochs is None else self.epochs
         check_counts(epochs=epochs, batch_size=self.batch_size)
+        if not 0 <= self.label_smoothing < 1:
+            raise ValueError(f"label_smoothing must be at least 0 and below 1, not {self.label_smoothing!r}.")
+        if not self.weight_decay >= 0:
+            raise ValueError(f"weight_decay must be at least 0, not {self.weight_decay!r}.")
         seed = check_random_state(self.random_state).randint(2**30)
         rng, steps = np.random.default_rng(seed), -(-len(images) * epochs // self.batch_size)
         # One mean for each row and colour: it does not depend on time, so crops and flips keep their meaning.
@@ -117,11 +122,12 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any, n_crops: int | None = None) -> np.ndarray:
         """The class with the most votes. See `predict_proba`."""
-        return self.classes_[np.argmax(self.predict_proba(X, n_crops), axis=1)]
+        votes = self.predict_proba(X, n_crops)
+        return self.classes_[votes.argmax(axis=1)]
 
     def predict_proba(self, X: Any, n_crops: int | None = None) -> np.ndarray:
         """The crops' vote, each weighted by its softmax. By default five crops vote, or ten with `time_flip`."""
-        check_is_fitted(self, "classes_")
+        check_is_fitted(self)
         n_crops = (10 if self.time_flip else 5) if n_crops is None else n_crops
         if n_crops not in (1, 5, 10):
             raise ValueError(f"n_crops must be 1, 5 or 10, not {n_crops!r}.")
@@ -138,39 +144,18 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
         rate = keras.optimizers.schedules.CosineDecay(
             0.0, steps, warmup_target=self.learning_rate, warmup_steps=warm_up
         )
-        loss = keras.losses.CategoricalCrossentropy(label_smoothing=0.1)
-        network.compile(keras.optimizers.AdamW(rate, weight_decay=0.05), loss)
+        loss = keras.losses.CategoricalCrossentropy(label_smoothing=self.label_smoothing)
+        network.compile(keras.optimizers.AdamW(rate, weight_decay=self.weight_decay), loss)
         return network
 
     def _standardised(self, images: np.ndarray) -> np.ndarray:
         return (images - np.repeat(self.mean_, IMAGE_SIZE, axis=1)) / self.scale_
 
     def _crops(self, images: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        n, span = len(images), np.arange(CROP_SIZE)
-        rows, columns = rng.integers(_MARGIN + 1, size=(2, n, 1)) + span
-        if self.jitter:
-            u = span / span[-1]
-            warp = rng.normal(0, _PACE, (n, 4)) @ [1 - u, u, np.sin(np.pi * u), np.sin(2 * np.pi * u) / 2]
-            columns = np.clip(np.round(columns + warp), 0, IMAGE_SIZE - 1).astype(int)
-        if self.time_flip:
-            columns = np.where(rng.random((n, 1)) < 0.5, columns[:, ::-1], columns)
-        pixels = ((np.arange(n)[:, None] * IMAGE_SIZE + rows) * IMAGE_SIZE)[:, :, None] + columns[:, None]
-        crops = images.reshape(-1, 3).take(pixels.reshape(n, -1), axis=0).astype(np.float32)
-        shift = -self.mean_[rows, 0]
-        if self.jitter:  # Colours are coordinates, so mixing them turns and stretches the body.
-            centre = self.mean_.mean(axis=(0, 1))
-            mixing = (np.eye(3) + rng.normal(0, _VIEW, (n, 3, 3))).astype(np.float32)
-            crops = crops @ mixing
-            knots = np.maximum(1 - np.abs(np.linspace(0, 10, CROP_SIZE)[:, None] - np.arange(11)), 0)
-            shift += (centre - centre @ mixing)[:, None] + knots @ rng.normal(0, _BUILD * self.scale_, (n, 11, 3))
-        crops = crops.reshape(n, CROP_SIZE, -1)
-        crops += np.tile(shift, CROP_SIZE)
-        crops /= self.scale_
-        if self.jitter:  # Sensor noise, mostly faint. A joint spans about three rows.
-            noise = rng.standard_normal((n, CROP_SIZE // 3 + 1, 3 * CROP_SIZE), np.float32)
-            noise *= rng.random((n, 1, 1), np.float32) ** 2
-            crops += noise[:, span // 3]
-        return crops.reshape(n, CROP_SIZE, CROP_SIZE, 3)
+        return random_crops(images, self.mean_, self.scale_, rng, self.jitter, self.time_flip)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "network_" in vars(self) or "_weights" in vars(self)
 
     def __getstate__(self) -> dict[str, Any]:
         """Plain weights take the network's place, so unpickling needs no backend until it predicts."""
@@ -181,7 +166,7 @@ class CNNClassifier(ClassifierMixin, BaseEstimator):
 
     @cached_property
     def network_(self) -> Any:
-        weights = self._weights  # type: ignore[attr-defined]
+        check_is_fitted(self)
         network = build_network(len(self.classes_), self.pooling)
-        network.set_weights(weights)
+        network.set_weights(self._weights)  # type: ignore[attr-defined]
         return network

@@ -1,44 +1,9 @@
 """The network of Du et al.'s section 2.2. Its filter counts and pooling size are our reconstruction."""
 
-import os
-import platform
-import sys
-from functools import cache
 from typing import Any
 
-CROP_SIZE = 52
-
-
-@cache
-def load_keras() -> Any:
-    """Import Keras quietly, with TensorFlow's deterministic operations turned on."""
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    if platform.machine() == "x86_64":  # Off by default without AVX-512, though it halves the training time there.
-        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
-    # TensorFlow's start-up notes go straight to the file descriptor, whatever the log level.
-    sys.stderr.flush()
-    stderr = os.dup(2)
-    try:
-        with open(os.devnull, "w") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-            import keras
-
-            if keras.backend.backend() == "tensorflow":
-                import tensorflow as tf
-
-                tf.config.experimental.enable_op_determinism()
-                tf.config.list_logical_devices()
-                tf.get_logger().setLevel("ERROR")
-    finally:
-        os.dup2(stderr, 2)
-        os.close(stderr)
-    return keras
-
-
-def accelerator() -> str:
-    """Where Keras computes, in words."""
-    device = str(load_keras().ops.zeros(1).device).lower()
-    return "the CPU" if "cpu" in device else "a GPU"
+from .backend import load_keras
+from .crops import CROP_SIZE
 
 
 def build_network(n_classes: int, pooling: str = "max", seed: int = 0) -> Any:
