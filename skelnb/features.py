@@ -92,7 +92,7 @@ class SkeletonFeatures(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         check_counts(n_frames=self.n_frames, window=self.window)
         skeleton = self.skeleton
-        clips = check_clips(X, len(skeleton.joints))
+        clips = check_clips(X, skeleton)
         self.dims_ = clips[0].shape[2]
         self.joints_ = [skeleton.index(j) for j in (skeleton.joints if self.joints is None else self.joints)]
         self.reference_ = skeleton.center if self.reference is None else [skeleton.index(self.reference)]
@@ -101,16 +101,10 @@ class SkeletonFeatures(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        clips = check_clips(X, len(self.skeleton.joints), self.dims_)
+        clips = check_clips(X, self.skeleton, self.dims_)
         if self.bone_lengths_ is not None:
             clips = rescale_bones(clips, self.skeleton, self.bone_lengths_)
         Z = np.empty((len(clips), self.n_frames, len(self.joints_), self.dims_), np.float32)
         for n, clip in enumerate(clips):
             Z[n] = resample(clip[:, self.joints_] - origin(clip, self.reference_), self.n_frames)
         return stack_window(Z.reshape(len(clips), self.n_frames, -1), self.window)
-
-    def joint_costs(self, residuals: np.ndarray) -> np.ndarray:
-        """Share the squares of (steps, features) differences among the skeleton's joints."""
-        costs = np.zeros((len(residuals), len(self.skeleton.joints)))
-        costs[:, self.joints_] = (residuals.reshape(len(residuals), self.window, -1, self.dims_) ** 2).sum(axis=(1, 3))
-        return costs

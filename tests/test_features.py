@@ -55,7 +55,7 @@ def test_millimetres_far_from_the_origin_and_integers(toy):
     ],
 )
 def test_a_bad_clip_is_named(toy, encoder, bad, cause):
-    with pytest.raises(ValueError, match=f"clip 2 .*{cause}"):
+    with pytest.raises(ValueError, match=f"clip 2.*{cause}"):
         encoder(toy.skeleton).fit([*toy.clips[:2], bad])
 
 

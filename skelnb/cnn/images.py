@@ -31,14 +31,14 @@ class SkeletonImages(TransformerMixin, BaseEstimator):
         self.center = center
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        clips = check_clips(X, len(self.skeleton.joints))
+        clips = check_clips(X, self.skeleton)
         extremes = np.array([(clip.min(), clip.max()) for clip in map(self._positions, clips)])
         self.min_, self.max_, self.dims_ = extremes.min(), extremes.max(), clips[0].shape[2]
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        clips = check_clips(X, len(self.skeleton.joints), self.dims_)
+        clips = check_clips(X, self.skeleton, self.dims_)
         rows = [joint for part in self.skeleton.parts for joint in part]
         images = np.empty((len(clips), IMAGE_SIZE, IMAGE_SIZE, 3), np.uint8)
         for n, clip in enumerate(clips):

@@ -14,7 +14,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import check_array, check_arrays, check_counts, check_labels
+from ..checks import as_clips, check_array, check_arrays, check_counts, check_labels
 from .alignment import prealign, split_into_modes
 from .kdtree import KDTreeSearch
 from .neighbours import NeighbourSearch
@@ -53,6 +53,7 @@ class _WarpingClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """The nearest class of each clip in X, which is (clips, frames, features)."""
         check_is_fitted(self, "search_")
+        X = as_clips(X)
         groups = np.empty(len(X), int)
         self._fill(groups, X, lambda x: self.search_.nearest(x, self.group_classes_))
         return self.classes_[self.group_classes_[groups]]
@@ -60,6 +61,7 @@ class _WarpingClassifier(ClassifierMixin, BaseEstimator):
     def class_distances(self, X: Any) -> np.ndarray:
         """The distance from each clip to each of `classes_`, in full: slower than `predict`."""
         check_is_fitted(self, "search_")
+        X = as_clips(X)
         firsts = np.searchsorted(self.group_classes_, np.arange(len(self.classes_)))
         distances = np.empty((len(X), len(self.classes_)))
         self._fill(distances, X, lambda x: np.minimum.reduceat(self.search_.distances(x), firsts))

@@ -1,0 +1,116 @@
+"""Lost frames and lost joints, mended in one way for files and for arrays."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from .skeleton import Skeleton
+
+_ORIGIN_SHARE = 0.9  # A joint that is zero throughout this share of the clips is their origin.
+
+
+def lost_joints(frames: np.ndarray) -> np.ndarray:
+    """Where a joint of (..., joints, coordinates) is NaN, infinite or all zero, as trackers mark a lost one."""
+    return ~np.isfinite(frames).all(axis=-1) | ~frames.any(axis=-1)
+
+
+def apply_confidence(clip: np.ndarray, confidence: np.ndarray, skeleton: Skeleton | None = None) -> np.ndarray:
+    """A copy of the clip with NaN where the (frames, joints) confidence is zero.
+
+    Some trackers leave the field at zero for a whole body or for the hands. That says nothing.
+    """
+    lost = confidence == 0
+    for joints in [slice(None), *(hand for hand, _ in _attached_hands(skeleton))]:
+        if lost[:, joints].all():
+            lost[:, joints] = False
+    return np.where(lost[..., None], np.nan, clip)
+
+
+def repair(clip: np.ndarray, name: str, skeleton: Skeleton | None = None) -> tuple[np.ndarray, int, int]:
+    """Drop frames with no joint and interpolate lost joints; return a new clip and both counts.
+
+    A lost hand follows the body's wrist, and one that is absent throughout lies on it. Any other joint
+    that is never seen stays NaN or zero, for `place_unseen_joints`.
+
+    >>> clip = np.array([[[1, 1], [2, 2]], [[1, 1], [0, 0]], [[1, 1], [4, 6]], [[0, 0], [0, 0]]], float)
+    >>> mended, dropped, filled = repair(clip, "wave")
+    >>> mended[:, 1].tolist(), dropped, filled
+    ([[2.0, 2.0], [3.0, 4.0], [4.0, 6.0]], 1, 1)
+    """
+    lost = lost_joints(clip)
+    times = np.flatnonzero(~lost.all(axis=1))
+    if not len(times):
+        raise ValueError(f"{name}: no frame is left once the lost ones (zeros, NaN, empty cells) are dropped.")
+    dropped, clip, lost = len(clip) - len(times), clip[times], lost[times]
+    never = lost.all(axis=0)
+    zero = never & ~clip.any(axis=2).all(axis=0)  # A joint that is never anything but zero may be the origin.
+    gaps, hands = lost.any(axis=0) & ~never, _attached_hands(skeleton)
+    clip[:, never] = np.where(zero[never], 0, np.nan)[:, None]
+    for joint in set(np.flatnonzero(gaps)).difference(*(hand for hand, _ in hands)):
+        clip[lost[:, joint], joint] = _bridge(clip[:, joint], lost[:, joint], times)
+    for hand, wrist in hands:
+        anchor = np.nan_to_num(clip[:, wrist])
+        for joint in np.compress(gaps[hand], hand):
+            gap = lost[:, joint]
+            clip[gap, joint] = anchor[gap] + _bridge(clip[:, joint] - anchor, gap, times)
+        if never[hand].all():
+            clip[:, hand] = clip[:, [wrist]]
+    return clip, dropped, int(lost[:, ~zero].sum())
+
+
+def typical_pose(clips: Sequence[np.ndarray]) -> np.ndarray:
+    """The mean (joints, coordinates) of the repaired clips that show every joint. It is zero at an origin."""
+    poses = np.array([clip.mean(axis=0, dtype=float) for clip in clips])
+    zero = ~poses.any(axis=2)
+    origins = zero.mean(axis=0) >= _ORIGIN_SHARE
+    whole = poses[np.isfinite(poses).all(axis=(1, 2)) & ~zero[:, ~origins].any(axis=1)]
+    # With no whole body to go by, all joints share one point: one that is never seen will lie on its parent.
+    pose = whole.mean(axis=0) if len(whole) else np.ones(poses.shape[1:])
+    pose[origins] = 0
+    return pose
+
+
+def place_unseen_joints(clip: np.ndarray, skeleton: Skeleton, pose: np.ndarray) -> int:
+    """Put the joints that a repaired clip never shows where `pose` has them, beside those that it does show.
+
+    The clip is changed in place. Returns how many of its joints, over all frames, were zeros until now.
+    """
+    zero, at_origin = ~clip.any(axis=(0, 2)), ~pose.any(axis=1)
+    unseen = np.isnan(clip[0]).any(axis=1) | (zero & ~at_origin)
+    if not unseen.any():
+        return 0
+    shown = ~unseen & ~zero
+    own = clip[:, shown].mean(axis=0, dtype=float)
+    size = _radius(own)
+    if np.linalg.norm(own, axis=1).min() < size:  # Zero lies within this body, so its centre may well be there.
+        unseen[[joint for joint in skeleton.center if zero[joint]]] = False
+    known = shown & ~at_origin
+    scale = _radius(own[known[shown]]) / spread if known.any() and (spread := _radius(pose[known])) else 0.0
+    absent = [(hand, wrist) for hand, wrist in _attached_hands(skeleton) if unseen[hand].all()]
+    for joint in np.flatnonzero(unseen):
+        anchor = skeleton.parents[joint]
+        while anchor >= 0 and unseen[anchor]:
+            anchor = skeleton.parents[anchor]
+        anchors = [anchor] if anchor >= 0 else np.flatnonzero(shown)
+        clip[:, joint] = (clip[:, anchors] + scale * (pose[joint] - pose[anchors])).mean(axis=1)
+    for hand, wrist in absent:
+        clip[:, hand] = clip[:, [wrist]]
+    return len(clip) * int((unseen & zero).sum())
+
+
+@lru_cache(maxsize=16)
+def _attached_hands(skeleton: Skeleton | None) -> list[tuple[list[int], int]]:
+    """Each hand that hangs from a body: its joints, and the body's wrist."""
+    if skeleton is None:
+        return []
+    return [(hand, skeleton.parents[hand[0]]) for hand in skeleton.hands if skeleton.parents[hand[0]] >= 0]
+
+
+def _bridge(track: np.ndarray, gap: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """A (frames, coordinates) track within its gaps: straight across, and held before and after it is seen."""
+    return np.transpose([np.interp(times[gap], times[~gap], values) for values in track[~gap].T])
+
+
+def _radius(points: np.ndarray) -> float:
+    return float(np.sqrt(points.var(axis=0).sum()))
