@@ -107,10 +107,16 @@ _FINGERS = [
 _HAND = ["wrist", *(name for finger in _FINGERS for name in finger)]
 HAND = Skeleton(_HAND, [-1, *(0 if n % 4 == 0 else n for n in range(20))], [["wrist"], *_FINGERS], up="-y")
 
+TWO_HANDS = Skeleton(
+    [f"{side} hand {name}" for side in SIDES for name in _HAND],
+    [*HAND.parents, *(parent if parent < 0 else parent + 21 for parent in HAND.parents)],
+    up="-y",
+)
+
 # A hand that is absent throughout a clip has all its joints at the pose's wrist.
 _LEFT_LEG, _LEFT_ARM, _TRUNK, _RIGHT_ARM, _RIGHT_LEG = MEDIAPIPE.parts
 HOLISTIC = Skeleton(
-    MEDIAPIPE.joints + [f"{side} hand {name}" for side in SIDES for name in _HAND],
+    MEDIAPIPE.joints + TWO_HANDS.joints,
     MEDIAPIPE.parents
     + [
         MEDIAPIPE.index(f"{side} wrist") if parent < 0 else first + parent
@@ -182,6 +188,7 @@ LAYOUTS = {
     "azure-kinect": AZURE_KINECT,
     "mediapipe": MEDIAPIPE,
     "mediapipe-hand": HAND,
+    "mediapipe-two-hands": TWO_HANDS,
     "mediapipe-holistic": HOLISTIC,
     "coco-17": COCO_17,
     "openpose-25": OPENPOSE_25,

@@ -2,11 +2,44 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 Joint = int | str
+_SYNONYMS = {"spinebase": "hipcentre", "spinemid": "spine", "spineshoulder": "shouldercentre"}
+_PAIRED = "shoulder|elbow|wrist|hand|hip|knee|ankle|foot|heel|bigtoe|smalltoe|eye|ear"
+
+
+@lru_cache(maxsize=4096)
+def _spelling(name: str) -> str:
+    """The same for ShoulderLeft, LEFT_SHOULDER, LShoulder and "left shoulder"."""
+    name = re.sub(r"[\W_]|^(poselandmark|handlandmark|pose(?=[\W_]+[a-z]))", "", name.casefold())
+    name = re.sub(f"^[lr](?=({_PAIRED})$)", lambda side: "left" if side[0] == "l" else "right", name)
+    name = _SYNONYMS.get(name, name).replace("center", "centre")
+    return "".join(re.findall("left|right", name)) + re.sub("left|right", "", name)
+
+
+class NamedClip(np.ndarray):
+    """A loaded clip that remembers its joints' names, so that a model can put them in the order that it learnt.
+
+    Anything computed from it has no names.
+    """
+
+    joints: list[str] | None = None
+
+    def __new__(cls, clip: np.ndarray, joints: list[str] | None) -> "NamedClip":
+        named = np.asarray(clip).view(cls)
+        named.joints = joints
+        return named
+
+    def __array_wrap__(self, array: np.ndarray, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else array
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return NamedClip, (np.asarray(self), self.joints)
 
 
 class Skeleton:
@@ -96,6 +129,26 @@ class Skeleton:
         if isinstance(joint, Integral) and 0 <= int(joint) < len(self.joints):
             return int(joint)
         raise ValueError(f"No joint {joint!r}. Give a number from 0 or one of: {', '.join(self.joints)}.")
+
+    def places(self, names: Sequence[str]) -> list[int]:
+        """Where each joint is among `names`, however they are spelt, or -1 if it is not there."""
+        exact = {name: n for n, name in enumerate(names)}
+        spelt = {_spelling(name): n for n, name in enumerate(names)}
+        return [exact.get(joint, spelt.get(_spelling(joint), -1)) for joint in self.joints]
+
+    def arranged(self, clip: Any) -> Any:
+        """A loaded clip with its joints in this skeleton's order. A clip without those names is returned as it is."""
+        names = clip.joints if isinstance(clip, NamedClip) else None
+        if names is None or names == self.joints or -1 in (places := self.places(names)):
+            return clip
+        return np.asarray(clip)[:, places]
+
+    def reordered(self, order: Sequence[int]) -> "Skeleton":
+        """The same body, with its joints in another order."""
+        number = {old: new for new, old in enumerate(order)} | {-1: -1}
+        joints, parents = [self.joints[j] for j in order], [number[self.parents[j]] for j in order]
+        parts = [[number[j] for j in part] for part in self.parts]
+        return Skeleton(joints, parents, parts, [number[j] for j in self.center], self.up)
 
     def children(self, joint: int) -> list[int]:
         return [child for child, parent in enumerate(self.parents) if parent == joint]
