@@ -3,7 +3,6 @@
 from .bodies import animate, draw_motion, draw_pose, motion_grid, pose_strips
 from .charts import bars, confusion, cost_image, explanation
 from .networks import filter_mosaic, image_grid, network_diagram
-from .sliders import explore
 from .style import COLORS, GREY, log_axis, use_style
 
 __all__ = [
@@ -16,7 +15,6 @@ __all__ = [
     "draw_motion",
     "draw_pose",
     "explanation",
-    "explore",
     "filter_mosaic",
     "image_grid",
     "log_axis",

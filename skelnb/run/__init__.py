@@ -1,0 +1,1 @@
+"""The `skelnb` command: execute, compare, publish, and build the book."""
