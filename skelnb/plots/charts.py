@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
 from ..dtw.classifiers import Match
@@ -23,16 +24,18 @@ def cost_image(ax: Any, cost: np.ndarray, path: np.ndarray | None = None, unit: 
 
 
 def confusion(predicted: pd.DataFrame, classes: Sequence[Any]) -> tuple[Any, pd.DataFrame]:
-    """The confusion matrix of a table of predictions, in clips a split, as a figure and as a table."""
+    """The confusion matrix of some predictions: a figure in per cent of each class, and a table in clips a split."""
     counts = pd.crosstab(predicted.truth, predicted.predicted).reindex(index=classes, columns=classes, fill_value=0)
     counts = counts / predicted.split.nunique()
     shares = 100 * counts.div(counts.sum(axis=1), axis=0).to_numpy()
     side = 3 + 0.23 * min(len(classes), 40)
     figure, ax = plt.subplots(figsize=(side + 0.8, side))
-    figure.colorbar(ax.imshow(shares, cmap="Blues", vmin=0, vmax=100), shrink=0.6, label="share of the true class (%)")
-    for i, j in np.argwhere(counts.to_numpy() >= 0.05):
-        text = f"{counts.iat[i, j]:.1f}".removesuffix(".0")
-        ax.text(j, i, text, ha="center", va="center", fontsize=6.5, color="white" if shares[i, j] > 55 else "black")
+    image = ax.imshow(shares, cmap="Blues", norm=PowerNorm(0.6, 0, 100))  # Stretched, so that rare mistakes show.
+    figure.colorbar(image, shrink=0.6, label="share of the true class's test clips (%)", ticks=[0, 5, 20, 50, 100])
+    for i, j in np.argwhere(shares > 0):
+        text = f"{shares[i, j]:.0f}" if shares[i, j] >= 1 else "<1"
+        color = "white" if shares[i, j] > 45 else "black"
+        ax.text(j, i, text, ha="center", va="center", fontsize=7, color=color, in_layout=False)
     ax.set_xticks(range(len(classes)), classes, rotation=60, ha="right", rotation_mode="anchor")
     ax.set_yticks(range(len(classes)), classes)
     ax.set(xlabel="predicted class", ylabel="true class")
