@@ -28,9 +28,10 @@ class KDTreeSearch(Search):
         total = np.empty((len(self.points), len(x)))
         return np.array([accumulate(cost.T, total) for cost in costs])
 
-    def cells(self, x: np.ndarray, max_checks: int | None) -> tuple[np.ndarray, np.ndarray]:
-        """Each (group, i, j) cell's distance, and how many points it examined."""
-        costs, checks = _query_all(x, *self.tables, self.starts, max_checks or self.points.shape[1])
+    def cells(self, x: np.ndarray, max_checks: int | None, group: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Each (group, i, j) cell's distance, and how many points it examined; for every group, or just one."""
+        starts = self.starts if group is None else self.starts[group : group + 2]
+        costs, checks = _query_all(x, *self.tables, starts, max_checks or self.points.shape[1])
         return costs.swapaxes(1, 2), checks.swapaxes(1, 2)
 
 
@@ -71,46 +72,74 @@ def _build(points: np.ndarray) -> Any:
 
 @compiled
 def _query_all(
-    x: np.ndarray,
-    points: np.ndarray,
-    order: np.ndarray,
-    dimension: np.ndarray,
-    cuts: np.ndarray,
-    starts: np.ndarray,
+    x: np.ndarray,  # (frames, D)
+    points: np.ndarray,  # (M, N, D)
+    order: np.ndarray,  # (M, N): the point in each leaf, numbered within its group.
+    dimension: np.ndarray,  # (M, N): the feature that each node cuts.
+    cuts: np.ndarray,  # (M, N, 3): each node's threshold, and its lower and upper limit along that feature.
+    starts: np.ndarray,  # (groups + 1,)
     kappa: int,
 ) -> Any:
+    """Ask the tree of each group and training frame j for each frame i. Both results are (groups, M, frames)."""
     M, groups, frames = len(points), len(starts) - 1, len(x)
     costs, checks = np.empty((groups, M, frames), np.float32), np.empty((groups, M, frames), np.int32)
     size = np.diff(starts).max() + 1
-    gaps, bins = np.empty(size, np.float32), np.empty(size, np.int64)  # A heap of unopened bins.
+    gaps, bins = np.empty(size, np.float32), np.empty(size, np.int64)
     for g in range(groups):
         a, b = starts[g], starts[g + 1]
         for j in range(M):
-            leaves, leaf_order, dimensions, cut = points[j, a:b], order[j, a:b], dimension[j, a:b], cuts[j, a:b]
-            for i in range(frames):
-                best, checked, queued = np.float32(np.inf), 0, 0
-                gap, lo, hi = np.float32(0), 0, b - a
-                while True:
-                    while hi - lo > 1:  # Descend on the query's side, queueing the other.
-                        mid = (lo + hi) // 2
-                        value = x[i, dimensions[mid]]
-                        across = value - cut[mid, 0]
-                        outside = max(cut[mid, 1] - value, value - cut[mid, 2], np.float32(0))
-                        far = (mid << 32 | hi) if across <= 0 else (lo << 32 | mid)
-                        lo, hi = (lo, mid) if across <= 0 else (mid, hi)
-                        far_gap = gap + across * across - outside * outside
-                        if far_gap < best and checked + 1 < kappa:
-                            _push(gaps, bins, queued, far_gap, far)
-                            queued += 1
-                    best = min(best, between(x, i, leaves, leaf_order[lo]))
-                    checked += 1
-                    if checked == kappa or queued == 0 or gaps[0] >= best:
-                        break
-                    gap, lo, hi = gaps[0], bins[0] >> 32, bins[0] & 0xFFFFFFFF
-                    queued -= 1
-                    _drop_first(gaps, bins, queued)
-                costs[g, j, i], checks[g, j, i] = best, checked
+            tree = points[j, a:b], order[j, a:b], dimension[j, a:b], cuts[j, a:b]
+            _query_tree(x, tree, kappa, gaps, bins, costs[g, j], checks[g, j])
     return costs, checks
+
+
+@compiled
+def _query_tree(
+    x: np.ndarray, tree: Any, kappa: int, gaps: np.ndarray, bins: np.ndarray, costs: np.ndarray, checks: np.ndarray
+) -> None:
+    """Fill in, for each frame of x, the least distance found in one tree and the number of points examined.
+
+    The unopened bins wait in a heap: `gaps` holds the squared distance to each, and `bins` its packed positions.
+    """
+    points, order, dimension, cuts = tree
+    for i in range(len(x)):
+        best, checked, queued = np.float32(np.inf), 0, 0
+        gap, lo, hi = np.float32(0), 0, len(points)
+        while True:
+            while hi - lo > 1:  # Descend on the query's side, queueing the other.
+                mid = (lo + hi) // 2
+                value, threshold = x[i, dimension[mid]], cuts[mid, 0]
+                far_gap = _gap_beyond_cut(gap, value, threshold, cuts[mid, 1], cuts[mid, 2])
+                far = _pack(mid, hi) if value <= threshold else _pack(lo, mid)
+                lo, hi = (lo, mid) if value <= threshold else (mid, hi)
+                if far_gap < best and checked + 1 < kappa:
+                    _push(gaps, bins, queued, far_gap, far)
+                    queued += 1
+            best = min(best, between(x, i, points, order[lo]))  # Examine the leaf's point.
+            checked += 1
+            if checked == kappa or queued == 0 or gaps[0] >= best:
+                break
+            gap, (lo, hi) = gaps[0], _unpack(bins[0])  # Open the nearest waiting bin.
+            queued -= 1
+            _drop_first(gaps, bins, queued)
+        costs[i], checks[i] = best, checked
+
+
+@compiled
+def _gap_beyond_cut(gap: Any, value: Any, threshold: Any, low: Any, high: Any) -> Any:
+    """The squared distance to a node's far half, given that to the node. Only the cut feature's share changes."""
+    across, outside = value - threshold, max(low - value, value - high, np.float32(0))
+    return gap + across * across - outside * outside
+
+
+@compiled
+def _pack(lo: int, hi: int) -> int:
+    return lo << 32 | hi
+
+
+@compiled
+def _unpack(positions: int) -> tuple[int, int]:
+    return positions >> 32, positions & 0xFFFFFFFF
 
 
 @compiled

@@ -215,3 +215,13 @@ def test_pruned_agrees_with_brute_on_real_clips(real):
     for make in (DADTWClassifier, DTWNNClassifier):
         pruned, brute = (make(search=s).fit(X[train], data.labels[train]).predict(X[test]) for s in ("pruned", "brute"))
         assert (pruned == brute).all()
+
+
+def test_a_race_ends_with_true_bounds_and_one_group_can_be_searched_alone():
+    rng = np.random.default_rng(0)
+    clips, labels = rng.normal(size=(41, 9, 20)).cumsum(axis=1), np.arange(40) % 4
+    brute, pruned, trees = (clone(model).fit(clips[:40], labels) for model in EXACT)
+    x = np.float32(clips[40] - brute.centre_)
+    bounds, distances = pruned.search_.lower_bounds(x, pruned.group_classes_), brute.search_.distances(x)
+    assert np.all(bounds > 0) and np.all(bounds <= distances * 1.0001)
+    assert np.array_equal(trees.search_.cells(x, 3, group=2)[0][0], trees.search_.cells(x, 3)[0][2])
