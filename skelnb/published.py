@@ -34,20 +34,21 @@ CHANG_MS_BY_KAPPA = {1: 7, 3: 9, 10: 15, 33: 33, 100: 102, None: 270}
 CHANG_SPEED_UP = 23
 
 # Du, Fu and Wang (2015).
+DU = "Du, Fu and Wang's CNN"
 DU_TABLE1 = {
     "Ofli et al., 2014": 95.37,
     "Vantigodi et al., 2013": 96.06,
     "Vantigodi et al., 2014": 97.58,
     "Kapsouras et al., 2014": 98.18,
     "Du et al., 2015 (recurrent network)": 100.0,
-    "Du, Fu and Wang's CNN": 100.0,
+    DU: 100.0,
 }
 DU_TABLE2 = {  # Precision, recall, F1.
     "Yao et al., 2014": (None, None, 56.0),
     "Wu et al., 2013": (59.9, 59.3, 59.6),
     "Pfister et al., 2014": (61.2, 62.3, 61.7),
     "Fernando et al., 2015": (75.3, 75.1, 75.2),
-    "Du, Fu and Wang's CNN": (91.16, 91.25, 91.21),
+    DU: (91.16, 91.25, 91.21),
 }
 DU_MS = {"training": 1.95, "ten-crop testing": 2.27}
 

@@ -10,8 +10,12 @@ REAL_DATA = data_folder()
 
 
 @pytest.fixture(autouse=True)
-def offline(monkeypatch):
+def isolated(monkeypatch, tmp_path_factory):
+    """No downloads, no remembered evaluations, and a run folder of the test's own."""
+    scratch = tmp_path_factory.mktemp("isolated")
     monkeypatch.setenv("SKELNB_OFFLINE", "1")
+    monkeypatch.setenv("SKELNB_EVALUATIONS", str(scratch / "evaluations"))
+    monkeypatch.setenv("SKELNB_RUN", str(scratch / "run"))
 
 
 @pytest.fixture

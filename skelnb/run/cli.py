@@ -119,6 +119,8 @@ def _check(args: argparse.Namespace) -> int:
     notebooks = [notebook for notebook, names in used.items() if not set(names) & set(missing)]
     for notebook in (notebook for notebook in used if notebook not in notebooks):
         print(f"{notebook.name} is not checked: its data is missing.")
+    if not notebooks:
+        raise RunError("Nothing could be checked.")
     folder = execute.new_folder(args.output)
     with execute.environment(SKELNB_OFFLINE="1", SKELNB_SETS=",".join(sets)), execute.empty_cache():
         execute.run(notebooks, {}, folder)
@@ -141,7 +143,7 @@ def _data(args: argparse.Namespace) -> int:
             status = f"missing  it is downloaded on first use, from {entry.downloads[0]}"
         else:
             status = f"missing  get it from {entry.home} and put it in {data_folder() / name}"
-        print(f"{name:14} {status}")
+        print(f"{name:14} {status}{entry.note and '. ' + entry.note}")
     print(f"{'synthetic':14} present  built in")
     return 0
 

@@ -1,0 +1,137 @@
+"""The real notebooks: run quickly on synthetic data, and as committed."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from copy import deepcopy
+
+import made_up
+import nbformat
+import papermill
+import pytest
+
+from skelnb import results
+from skelnb.paths import SERIES
+from skelnb.run import cli, execute, series
+from skelnb.run.series import tags
+
+NOTEBOOKS = series.select([])
+
+
+def with_mistakes(notebook):
+    """After each solution comes a copy with the slip that its metadata names."""
+    cells = []
+    for cell in notebook.cells:
+        cells.append(cell)
+        if "solution" in tags(cell):
+            right, wrong = cell.metadata["mistake"]
+            assert right in cell.source
+            cells.append(nbformat.v4.new_code_cell(cell.source.replace(right, wrong), metadata={"tags": ["mistake"]}))
+    notebook.cells = cells
+    return notebook
+
+
+def outputs(path):
+    return [output for cell in nbformat.read(path, as_version=4).cells for output in cell.get("outputs", [])]
+
+
+def prose(path):
+    return "\n".join(output.get("data", {}).get("text/markdown", "") for output in outputs(path))
+
+
+def test_the_series_runs_without_real_data_and_its_exercises_check_themselves(home, tmp_path):
+    for notebook in NOTEBOOKS:
+        target, parameters = tmp_path / notebook.path.name, {"quick": True} if "quick" in notebook.parameters else {}
+        execute.execute(with_mistakes(notebook.read()), target, parameters, tmp_path)
+        assert not [output.text for output in outputs(target) if output.get("name") == "stderr"], notebook.name
+        for tag, wanted in {"exercise": "not attempted", "solution": "passed", "mistake": "wrong"}.items():
+            statuses = [status for _, status in execute.outcomes(target, tag)]
+            assert len(statuses) >= 2 and set(statuses) == {wanted}, (notebook.name, tag)
+    for path in tmp_path.glob("figures/*.csv"):
+        if path.name not in results.read_index(tmp_path / "figures", "11")["files"]:
+            assert results.read_csv(path).data.str.contains("synthetic|made-up").all(), path.name
+
+
+def test_a_tweak_reaches_the_scoreboard_by_either_runner_and_cells_can_run_twice(tmp_path, monkeypatch):
+    [lesson, board], parameters = series.select(["04", "11"]), {"dataset": "synthetic", "quick": True, "n_frames": 6}
+    options = ["--dataset", "synthetic", "--quick", "-p", "n_frames", "6", "-p", "windows", "4", "-p", "close", "0.5"]
+    assert cli.main(["run", "04", "11", *options, "--no-book", "--output", str(tmp_path / "run")]) == 0
+
+    monkeypatch.delenv("SKELNB_RUN")
+    for notebook, given in ((lesson, parameters | {"windows": 4}), (board, {"close": 0.5})):
+        doubled = notebook.read()
+        doubled.cells = [
+            twin
+            for cell in doubled.cells
+            for twin in ([cell] if "parameters" in tags(cell) else [cell, deepcopy(cell) | {"id": f"{cell.id}-again"}])
+        ]
+        papermill.execute_notebook(nbformat.from_dict(doubled), tmp_path / "out.ipynb", given, cwd=tmp_path)
+    ours, plain = (
+        {path.name: path.read_bytes() for path in (tmp_path / folder / "figures").iterdir()}
+        for folder in ("run", "runs/interactive")
+    )
+    assert "chang2018_fig1_synthetic.pdf" in ours and [name for name in ours | plain if ours[name] != plain[name]] == []
+
+    table = results.read_csv(tmp_path / "run/figures/chang2018_table1.csv").set_index("method")
+    row, other = table.loc["DA-DTW (K = 1) without pre-aligning"], table.loc["DTW-NN"]
+    assert (row.M, other.M) == (6, 76) and "this run" in row.source and "committed" in other.source
+    assert results.read_csv(tmp_path / "run/figures/verdicts.csv").verdict[0] == "not judged"
+    assert "within 0.5 points" in prose(tmp_path / "out.ipynb") and "1.5 points" not in prose(tmp_path / "out.ipynb")
+
+
+@pytest.mark.parametrize(
+    "name, notebook, table, protocol",
+    [
+        ("chalearn2014", "06", "chang2018_table2", "test"),
+        ("chalearn2014", "07", "du2015_tables", "validation"),
+        ("berkeley", "07", "du2015_tables", "first seven subjects"),
+    ],
+)
+def test_the_papers_protocols_on_made_up_copies(home, tmp_path, name, notebook, table, protocol):
+    dataset = name.replace("berkeley", "berkeley-mhad")
+    getattr(made_up, name)(home / dataset)
+    parameters = {"dataset": dataset, "epochs": 3, "windows": [1, 6], "modes": [1, 2]}
+    execute.run(series.select([notebook]), parameters, tmp_path / "run")
+    rows = results.read_csv(tmp_path / f"run/figures/{table}_{dataset}-incomplete.csv")
+    assert set(rows.protocol) == {protocol} and rows.data.str.contains("incomplete copy").all()
+    assert rows.accuracy.max() > 50
+    if "table2" in table:
+        assert len(rows) == 7 and rows.settings[rows.method.str.contains("DTW")].str.contains("window=6").all()
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda notebook: notebook.number)
+def test_a_committed_notebook_is_fit_to_read(notebook):
+    cells, text = notebook.read().cells, notebook.path.read_text(encoding="utf-8")
+    code = [cell for cell in cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert "will learn" in cells[0].source and notebook.path.stat().st_size < 2e6
+    assert list(papermill.inspect_notebook(str(notebook.path))) == notebook.parameters
+    assert not re.search(r"""["\s'(]/(work|tmp|root|home|Users)/|injected-parameters|widget-view""", text)
+    assert not [output for output in outputs(notebook.path) if output.get("name") == "stderr"]
+
+
+def test_the_committed_results_are_indexed_and_hold_numbers_as_numbers():
+    folder = results.committed_folder()
+    indexed = {file for index in folder.glob("*.json") for file in results.read_index(folder, index.stem)["files"]}
+    assert indexed == {path.name for path in folder.iterdir() if path.suffix != ".json"}
+    for path in folder.glob("*.csv"):
+        assert not re.search(r"""(^|[,"])'[-+]""", path.read_text(encoding="utf-8"), re.MULTILINE), path.name
+
+
+def test_a_wheel_runs_outside_the_checkout(home, tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "build", "--no-isolation", "-o", tmp_path, SERIES], check=True, capture_output=True
+    )
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    script = "from skelnb.run import cli, series; assert 'site' in series.SERIES.parts; exit(cli.main())"
+    subprocess.run(
+        [sys.executable, "-c", script, "run", "11", "--output", "out"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
+        check=True,
+    )
+    ours, committed = (results.read_csv(folder / "figures/verdicts.csv") for folder in (tmp_path / "out", SERIES))
+    assert ours.verdict.equals(committed.verdict) and (tmp_path / "out/index.html").exists()

@@ -1,0 +1,66 @@
+import csv
+import re
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+from skelnb import plots, results
+from skelnb.report import Report, default, plain
+
+SCORES = pd.DataFrame({"method": ["kNN"], "accuracy": [-9.6], "settings": ["k=1"]})
+
+
+def test_quick_changes_defaults_but_not_what_the_reader_set():
+    frames = default(76).if_quick(24)
+    assert [Report("01", quick=quick).setting(n_frames=frames) for quick in (False, True)] == [76, 24]
+    report = Report("01", quick=True)
+    assert report.setting(n_frames=76) == 76 and report.choices(windows=4) == [4]
+    with pytest.raises(ValueError, match="need `dataset`"):
+        Report("01", read_options={"dims": 2})
+
+
+def test_a_row_carries_its_provenance_and_the_runs_rows_come_first(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(results, "SERIES", tmp_path)
+    assert results.read("scores").empty
+    for folder, frames, origin in ((tmp_path, 76, "committed"), (tmp_path / "run", 6, "this run")):
+        monkeypatch.setenv("SKELNB_RUN", str(folder))
+        report = Report("04").on(toy)
+        report.setting(n_frames=frames)
+        report.save(SCORES, "scores", {"accuracy": 0.5})
+        monkeypatch.setenv("SKELNB_RUN", str(tmp_path / "run"))
+        assert results.read("scores").iloc[0].to_dict() == {
+            "method": "kNN",
+            "accuracy": -9.6,
+            "data": toy.label,
+            "protocol": toy.protocol,
+            "settings": f"k=1; n_frames={frames}",
+            "origin": f"{origin}, notebook 04",
+        }
+    with pytest.raises(ValueError, match="no column 'acuracy'"):
+        report.save(SCORES, "scores", {"acuracy": 0.5})
+
+
+def test_running_again_on_other_data_replaces_the_rows(tmp_path, toy):
+    for name in ("first", "second"):
+        for n in range(4):
+            (tmp_path / name / "ab"[n % 2]).mkdir(parents=True, exist_ok=True)
+            pd.DataFrame(toy.clips[n].reshape(-1, 60)).to_csv(tmp_path / name / "ab"[n % 2] / f"{n}.csv", index=False, header=False)
+        Report("04", dataset=str(tmp_path / name), read_options={"dims": 3}).save(SCORES, "scores", {"accuracy": 0.5})
+    assert ["second" in label for label in results.read("scores").data] == [True]
+    assert len(list(results.run_folder().glob("figures/scores*"))) == 2
+
+
+def test_users_text_stays_text(toy):
+    labels = ["=1+1", "<b>x</b>", r"$\nonsense$", "*a*"]
+    report, folder = Report("05").on(toy), results.run_folder() / "figures"
+    figure, _ = plots.confusion(pd.DataFrame({"truth": labels, "predicted": labels, "split": 1}), labels)
+    report.figure(figure, "caption", "confusion")  # Mathematics would fail to parse.
+    report.save(pd.DataFrame({"label": labels, "gain": -1.5}), "gains", {"gain": 0.5})
+    with open(folder / "gains_synthetic.csv") as file:
+        assert [row[:2] for row in csv.reader(file)][1:] == [[label, "-1.500"] for label in ["'=1+1", *labels[1:]]]
+    assert results.read("gains").label.tolist() == labels
+    assert r"\$\textbackslash nonsense\$" in (folder / "gains_synthetic.tex").read_text()
+    assert (folder / "confusion_synthetic.pdf").read_bytes().startswith(b"%PDF")
+    assert not re.search("<b>|<em>", MarkdownIt().render(plain(" ".join(labels)))) and not plt.get_fignums()
