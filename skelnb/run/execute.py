@@ -65,6 +65,7 @@ def empty_cache() -> Iterator[None]:
 def execute(notebook: Any, target: Path, parameters: Mapping[str, Any], folder: Path) -> None:
     """Run one notebook, given as an nbformat node, with `folder` as its run folder."""
     target.parent.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     logging.getLogger("papermill").setLevel(logging.ERROR)
     places = {"SKELNB_RUN": folder, "SKELNB_DATA": data_folder(), "SKELNB_CACHE": cache_folder().resolve()}
     # JUPYTER_PREFER_ENV_PATH picks this environment's kernel, not another one named python3.
