@@ -25,6 +25,15 @@ def as_clips(X: Any) -> Sequence[Any]:
     return list(X)
 
 
+def select_columns(clip: Any, number: int, names: list[str]) -> Any:
+    """A DataFrame with its columns in the order of `names`. An array is taken to be in that order."""
+    if not isinstance(clip, pd.DataFrame) or (own := list(map(str, clip.columns))) == names:
+        return clip
+    if sorted(own) != sorted(set(names)):
+        raise ValueError(f"clip {number} does not have the training clips' columns, which are {names}.")
+    return clip.iloc[:, [own.index(name) for name in names]]
+
+
 def check_array(values: Any, number: int, axes: dict[str, int | None]) -> np.ndarray:
     """One clip as a finite array with the named axes; None leaves an axis's length free."""
     array = _numbers(values, number)
@@ -94,7 +103,7 @@ def _raw_frames(values: Any, number: int, skeleton: Skeleton) -> np.ndarray:
             f"clip {number} is a table, whose headers must be read first. "
             "Use skelnb.load_dataset(tables, skeleton=...).clips, with the model's skeleton."
         )
-    array, n_joints = _numbers(values, number), len(skeleton.joints)
+    array, n_joints = _numbers(skeleton.arranged(values), number), len(skeleton.joints)
     if array.ndim == 2 and array.shape[1] in range(2 * n_joints, 6 * n_joints, n_joints):
         advice = f" If a row holds one joint after another, use clip.reshape(len(clip), {n_joints}, -1)."
     else:

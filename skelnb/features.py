@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .checks import check_clips, check_counts
+from .proportions import Proportions
 from .skeleton import Joint, Skeleton
 
 
@@ -73,6 +74,8 @@ class SkeletonFeatures(TransformerMixin, BaseEstimator):
     reference : the joint to subtract in each frame. By default, the skeleton's centre.
     """
 
+    proportions_: Proportions | None = None  # Also for pickles that hold none.
+
     def __init__(
         self,
         skeleton: Skeleton,
@@ -93,15 +96,18 @@ class SkeletonFeatures(TransformerMixin, BaseEstimator):
         check_counts(n_frames=self.n_frames, window=self.window)
         skeleton = self.skeleton
         clips = check_clips(X, skeleton)
-        self.dims_ = clips[0].shape[2]
+        self.dims_, self.proportions_ = clips[0].shape[2], Proportions.of(clips, skeleton)
         self.joints_ = [skeleton.index(j) for j in (skeleton.joints if self.joints is None else self.joints)]
         self.reference_ = skeleton.center if self.reference is None else [skeleton.index(self.reference)]
         self.bone_lengths_ = typical_lengths(clips, skeleton) if self.normalize_bones else None
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        clips = check_clips(X, self.skeleton, self.dims_)
+        check_is_fitted(self, "dims_")
+        if self.proportions_ is None:
+            clips = check_clips(X, self.skeleton, self.dims_)
+        else:  # Normalised bones take the unit away, unless the skeleton is in several pieces.
+            clips = self.proportions_.check(X, units=not self.normalize_bones or self.skeleton.parents.count(-1) > 1)
         if self.bone_lengths_ is not None:
             clips = rescale_bones(clips, self.skeleton, self.bone_lengths_)
         Z = np.empty((len(clips), self.n_frames, len(self.joints_), self.dims_), np.float32)

@@ -21,7 +21,7 @@ def apply_confidence(clip: np.ndarray, confidence: np.ndarray, skeleton: Skeleto
     Some trackers leave the field at zero for a whole body or for the hands. That says nothing.
     """
     lost = confidence == 0
-    for joints in [slice(None), *(hand for hand, _ in _attached_hands(skeleton))]:
+    for joints in [slice(None), *(hand for hand, _ in _hands(skeleton))]:
         if lost[:, joints].all():
             lost[:, joints] = False
     return np.where(lost[..., None], np.nan, clip)
@@ -45,15 +45,17 @@ def repair(clip: np.ndarray, name: str, skeleton: Skeleton | None = None) -> tup
     dropped, clip, lost = len(clip) - len(times), clip[times], lost[times]
     never = lost.all(axis=0)
     zero = never & ~clip.any(axis=2).all(axis=0)  # A joint that is never anything but zero may be the origin.
-    gaps, hands = lost.any(axis=0) & ~never, _attached_hands(skeleton)
+    gaps, hands = lost.any(axis=0) & ~never, _hands(skeleton)
     clip[:, never] = np.where(zero[never], 0, np.nan)[:, None]
-    for joint in set(np.flatnonzero(gaps)).difference(*(hand for hand, _ in hands)):
+    carried = [(hand, wrist) for hand, wrist in hands if skeleton and skeleton.parents[hand[0]] == wrist]
+    for joint in set(np.flatnonzero(gaps)).difference(*(hand for hand, _ in carried)):
         clip[lost[:, joint], joint] = _bridge(clip[:, joint], lost[:, joint], times)
-    for hand, wrist in hands:
+    for hand, wrist in carried:
         anchor = np.nan_to_num(clip[:, wrist])
         for joint in np.compress(gaps[hand], hand):
             gap = lost[:, joint]
             clip[gap, joint] = anchor[gap] + _bridge(clip[:, joint] - anchor, gap, times)
+    for hand, wrist in hands:
         if never[hand].all():
             clip[:, hand] = clip[:, [wrist]]
     return clip, dropped, int(lost[:, ~zero].sum())
@@ -87,7 +89,7 @@ def place_unseen_joints(clip: np.ndarray, skeleton: Skeleton, pose: np.ndarray) 
         unseen[[joint for joint in skeleton.center if zero[joint]]] = False
     known = shown & ~at_origin
     scale = _radius(own[known[shown]]) / spread if known.any() and (spread := _radius(pose[known])) else 0.0
-    absent = [(hand, wrist) for hand, wrist in _attached_hands(skeleton) if unseen[hand].all()]
+    absent = [(hand, wrist) for hand, wrist in _hands(skeleton) if unseen[hand].all()]
     for joint in np.flatnonzero(unseen):
         anchor = skeleton.parents[joint]
         while anchor >= 0 and unseen[anchor]:
@@ -100,11 +102,15 @@ def place_unseen_joints(clip: np.ndarray, skeleton: Skeleton, pose: np.ndarray) 
 
 
 @lru_cache(maxsize=16)
-def _attached_hands(skeleton: Skeleton | None) -> list[tuple[list[int], int]]:
-    """Each hand that hangs from a body: its joints, and the body's wrist."""
+def _hands(skeleton: Skeleton | None) -> list[tuple[list[int], int]]:
+    """Each hand's joints, and where it lies when absent: on the body's wrist or, with no body, on the other hand's."""
     if skeleton is None:
         return []
-    return [(hand, skeleton.parents[hand[0]]) for hand in skeleton.hands if skeleton.parents[hand[0]] >= 0]
+    hands, places = skeleton.hands, []
+    for hand, other in zip(hands, reversed(hands), strict=True):
+        if (wrist := skeleton.parents[hand[0]]) >= 0 or other is not hand:
+            places.append((hand, wrist if wrist >= 0 else other[0]))
+    return places
 
 
 def _bridge(track: np.ndarray, gap: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import pytest
 
 from skelnb import MotionFeatures, Skeleton, SkeletonFeatures, SkeletonImages
 from skelnb.checks import check_clips, check_labels
-from skelnb.layouts import HOLISTIC
+from skelnb.layouts import HOLISTIC, TWO_HANDS
 from skelnb.repair import repair, typical_pose
 
 
@@ -122,3 +122,9 @@ def test_an_absent_hand_lies_on_the_wrist_and_a_lost_one_follows_it(mark):
     mended = check_clips([clip, rigid], HOLISTIC)[0]
     assert (mended[:, left] == rigid[:, [HOLISTIC.parents[left[0]]]]).all()
     assert np.allclose(mended[:, right], rigid[:, right])
+
+
+def test_without_a_body_an_absent_hand_lies_on_the_other_wrist():
+    clip = np.random.default_rng(0).normal(size=(4, 42, 3))
+    clip[:, :21] = 0
+    assert (check_clips([clip], TWO_HANDS)[0][:, :21] == clip[:, [21]]).all()

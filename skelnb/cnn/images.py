@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..checks import check_clips
 from ..features import origin
+from ..proportions import Proportions
 from ..skeleton import Skeleton
 
 IMAGE_SIZE = 60
@@ -26,6 +27,8 @@ class SkeletonImages(TransformerMixin, BaseEstimator):
     center : subtract the skeleton's centre in each frame. The paper does not.
     """
 
+    proportions_: Proportions | None = None  # Also for pickles that hold none.
+
     def __init__(self, skeleton: Skeleton, center: bool = True) -> None:
         self.skeleton = skeleton
         self.center = center
@@ -34,11 +37,12 @@ class SkeletonImages(TransformerMixin, BaseEstimator):
         clips = check_clips(X, self.skeleton)
         extremes = np.array([(clip.min(), clip.max()) for clip in map(self._positions, clips)])
         self.min_, self.max_, self.dims_ = extremes.min(), extremes.max(), clips[0].shape[2]
+        self.proportions_ = Proportions.of(clips, self.skeleton)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        clips = check_clips(X, self.skeleton, self.dims_)
+        clips = self.proportions_.check(X) if self.proportions_ else check_clips(X, self.skeleton, self.dims_)
         rows = [joint for part in self.skeleton.parts for joint in part]
         images = np.empty((len(clips), IMAGE_SIZE, IMAGE_SIZE, 3), np.uint8)
         for n, clip in enumerate(clips):

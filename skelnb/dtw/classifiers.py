@@ -9,12 +9,13 @@ from typing import Any, NamedTuple, Self
 
 import numba
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import as_clips, check_array, check_arrays, check_counts, check_labels
+from ..checks import as_clips, check_array, check_arrays, check_counts, check_labels, select_columns
 from .alignment import prealign, split_into_modes
 from .kdtree import KDTreeSearch
 from .neighbours import NeighbourSearch
@@ -49,11 +50,12 @@ class _WarpingClassifier(ClassifierMixin, BaseEstimator):
     classes_: np.ndarray
     group_classes_: np.ndarray
     search_: Any
+    columns_: list[str] | None = None  # The features' names, if the training clips were DataFrames.
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearest class of each clip in X, which is (clips, frames, features)."""
         check_is_fitted(self, "search_")
-        X = as_clips(X)
+        X = self._in_column_order(X)
         groups = np.empty(len(X), int)
         self._fill(groups, X, lambda x: self.search_.nearest(x, self.group_classes_))
         return self.classes_[self.group_classes_[groups]]
@@ -61,11 +63,20 @@ class _WarpingClassifier(ClassifierMixin, BaseEstimator):
     def class_distances(self, X: Any) -> np.ndarray:
         """The distance from each clip to each of `classes_`, in full: slower than `predict`."""
         check_is_fitted(self, "search_")
-        X = as_clips(X)
+        X = self._in_column_order(X)
         firsts = np.searchsorted(self.group_classes_, np.arange(len(self.classes_)))
         distances = np.empty((len(X), len(self.classes_)))
         self._fill(distances, X, lambda x: np.minimum.reduceat(self.search_.distances(x), firsts))
         return distances
+
+    def _training_clips(self, X: Any) -> list[np.ndarray]:
+        X = as_clips(X)
+        self.columns_ = list(map(str, X[0].columns)) if len(X) and isinstance(X[0], pd.DataFrame) else None
+        return check_arrays(self._in_column_order(X), {"frames": None, "features": None})
+
+    def _in_column_order(self, X: Any) -> Sequence[Any]:
+        X = as_clips(X)
+        return X if self.columns_ is None else [select_columns(x, n, self.columns_) for n, x in enumerate(X)]
 
     def _set_origin(self, clips: Sequence[np.ndarray]) -> None:
         self.n_frames_, self.n_features_in_ = clips[0].shape
@@ -111,7 +122,7 @@ class DTWNNClassifier(_WarpingClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         if self.search not in ("pruned", "brute"):
             raise ValueError(f"search must be 'pruned' or 'brute', not {self.search!r}.")
-        clips = check_arrays(X, {"frames": None, "features": None})
+        clips = self._training_clips(X)
         self.classes_, classes = np.unique(check_labels(y, len(clips)), return_inverse=True)
         self.group_classes_ = np.sort(classes)
         self._set_origin(clips)
@@ -164,7 +175,7 @@ class DADTWClassifier(_WarpingClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         check_counts(n_modes=self.n_modes, max_iter=self.max_iter)
-        clips = check_arrays(X, {"frames": None, "features": None})
+        clips = self._training_clips(X)
         labels = check_labels(y, len(clips))
         if self.search not in ("pruned", "brute", "kdtree"):
             raise ValueError(f"search must be 'pruned', 'brute' or 'kdtree', not {self.search!r}.")
@@ -183,7 +194,7 @@ class DADTWClassifier(_WarpingClassifier):
         """Add clips, of known or new classes, rebuilding only their classes. `classes` is not needed."""
         if not hasattr(self, "search_"):
             return self.fit(X, y)
-        clips = check_arrays(X, {"frames": self.n_frames_, "features": self.n_features_in_})
+        clips = check_arrays(self._in_column_order(X), {"frames": self.n_frames_, "features": self.n_features_in_})
         return self._add(clips, check_labels(y, len(clips)))
 
     def explain(self, x: Any, label: Any = None) -> Match:
@@ -192,7 +203,7 @@ class DADTWClassifier(_WarpingClassifier):
         label = self.predict([x])[0] if label is None else label
         if label not in self.classes_:
             raise ValueError(f"No class {label!r}. The classes are {self.classes_.tolist()}.")
-        query = self._query(x)
+        query = self._query(self._in_column_order([x])[0])
         matches = [self._match(query, g) for g, group in enumerate(self.groups_) if group.label == label]
         return min(matches, key=lambda match: match.distance)
 
