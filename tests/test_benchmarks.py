@@ -74,7 +74,7 @@ def test_real_chalearn2013_samples(samples):
 
 
 def test_real_bvh_matches_an_independent_converter(samples):
-    clip, skeleton = read_bvh(samples / "berkeley-mhad/skl_s01_a01_r01_first3frames.bvh")
+    clip, skeleton = read_bvh((samples / "berkeley-mhad/skl_s01_a01_r01_first3frames.bvh").read_text())
     table = pd.read_csv(samples / "berkeley-mhad/skl_s01_a01_r01_first3frames_positions.csv").iloc[:, 1:]
     joints = [skeleton.index(name.removesuffix(".x")) for name in table.columns[::3]]
     assert clip.shape == (3, 35, 3) and np.allclose(clip[:, joints].reshape(3, -1), table, atol=1e-4)

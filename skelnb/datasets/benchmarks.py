@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -145,13 +144,11 @@ def read_mhad16(source: Path) -> Dataset:
 
 def read_berkeley_mhad(source: Path) -> Dataset:
     found, skeleton = {}, Skeleton.points(1)
-    with TemporaryDirectory() as scratch:  # pybvh reads paths only.
-        for match, path, content in members(source, r"(skl_s(\d\d)_a(\d\d)_r(\d\d))\.bvh"):
-            subject, action, repetition = map(int, match.groups()[1:])
-            Path(scratch, "clip.bvh").write_bytes(content)
-            with naming(path):
-                clip, skeleton = read_bvh(Path(scratch, "clip.bvh"))
-                label = BERKELEY_ACTIONS[action - 1]
-                found[action, subject, repetition] = Recording(match[1], clip.astype(np.float32), label, subject)
+    for match, path, content in members(source, r"(skl_s(\d\d)_a(\d\d)_r(\d\d))\.bvh"):
+        subject, action, repetition = map(int, match.groups()[1:])
+        with naming(path):
+            clip, skeleton = read_bvh(content.decode())
+            label = BERKELEY_ACTIONS[action - 1]
+            found[action, subject, repetition] = Recording(match[1], clip.astype(np.float32), label, subject)
     data = gather("berkeley-mhad", "Berkeley MHAD", skeleton, found, unit="cm", complete=len(found) == 659)
     return _add_protocol(data, "first seven subjects", [range(1, 8)])

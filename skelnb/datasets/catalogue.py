@@ -1,5 +1,6 @@
 """The named data sets, and `load_dataset`."""
 
+import inspect
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -86,9 +87,12 @@ def load_dataset(source: Any, **options: Any) -> Dataset:
     """Load a data set by its catalogue name, from the path of your recordings, or from clips in memory.
 
     For `synthetic`, the options are `make_synthetic`'s. For your own recordings they are `skeleton`,
-    `dims`, `columns`, `labels` and `subjects`: see docs/your-data.md.
+    `dims`, `columns`, `labels`, `subjects`, `aspect` and `uncut`: see docs/your-data.md.
     """
     if isinstance(source, str) and source == "synthetic":
+        known = inspect.signature(make_synthetic).parameters
+        if unknown := [name for name in options if name not in known]:
+            raise ValueError(f"synthetic has no option {unknown[0]!r}. Its options are: {', '.join(known)}.")
         return make_synthetic(**options)
     if isinstance(source, str) and source in CATALOGUE:
         if options:
@@ -96,7 +100,11 @@ def load_dataset(source: Any, **options: Any) -> Dataset:
         return _load_benchmark(source)
     if isinstance(source, str | os.PathLike) and not Path(source).expanduser().exists():
         names = ", ".join([*CATALOGUE, "synthetic"])
-        raise ValueError(f"{str(source)!r} is neither a path that exists nor one of the data sets: {names}.")
+        place = os.path.abspath(Path(source).expanduser())
+        raise ValueError(
+            f"{str(source)!r} is neither a path that exists nor one of the data sets: {names}. Looked for {place}."
+            + (f" Did you mean {str(above)!r}?" if (above := Path("..", source)).exists() else "")
+        )
     return load_own(source, **options)
 
 
@@ -156,6 +164,8 @@ def load_first(defaults: Sequence[str], dataset: Any = None, **options: Any) -> 
     """
     if dataset is not None:
         return load_dataset(dataset, **options)
+    if options:
+        raise ValueError(f"The loading options {', '.join(options)} are for your own recordings: give their path too.")
     names = dict.fromkeys([*defaults, "msr-action3d", "utd-mhad", "msrc12"])
     data = next(filter(None, map(_whole, names)), None) or make_synthetic()
     if data.name != defaults[0]:
@@ -165,5 +175,5 @@ def load_first(defaults: Sequence[str], dataset: Any = None, **options: Any) -> 
 
 def load_present(defaults: Sequence[str], dataset: Any = None, **options: Any) -> list[Dataset]:
     """The data set asked for, or else every whole one among `defaults`, or else one stand-in."""
-    present = [] if dataset is not None else [data for data in map(_whole, defaults) if data]
+    present = [] if dataset is not None or options else [data for data in map(_whole, defaults) if data]
     return present or [load_first(defaults, dataset, **options)]

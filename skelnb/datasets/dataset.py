@@ -1,6 +1,5 @@
-"""The Dataset record, its repair of lost frames, and its honest splits."""
+"""The Dataset record and its honest splits."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks import LARGEST_VALUE
+from ..repair import lost_joints, place_unseen_joints, repair, typical_pose
 from ..skeleton import Skeleton
 
 Split = tuple[np.ndarray, np.ndarray]
@@ -31,7 +31,8 @@ class Dataset:
 
     `splits` maps a protocol's name to its (train, test) index pairs, usable as scikit-learn's `cv`;
     the first is the default. `repairs` counts, for each clip, the frames dropped and joints filled.
-    `skipped` names the files and columns that were left out, and `note` says what else a reader should know.
+    `skipped` names the files that were not used, and `left_out` the columns and other parts of those that were;
+    `note` sums up both. `frame_labels` holds the label column of uncut recordings, with "" where it is empty.
     `options` holds, as plain JSON values, the options of `load_dataset` that read new files in the same way.
     """
 
@@ -48,6 +49,8 @@ class Dataset:
     complete: bool = True
     stand_in_for: str | None = None
     note: str = ""
+    left_out: list[str] = field(default_factory=list)
+    frame_labels: list[np.ndarray] | None = None
     options: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -144,60 +147,29 @@ def _runs(labels: np.ndarray, n_folds: int) -> np.ndarray:
     return runs
 
 
-def repair(clip: np.ndarray, name: str) -> tuple[np.ndarray, int, int]:
-    """Drop frames with no joint and interpolate lost joints; return the clip and both counts.
+def assemble(
+    name: str, title: str, skeleton: Skeleton, recordings: Sequence[Recording], uncut: bool = False, **facts: Any
+) -> Dataset:
+    """Repair the recordings and gather them into a Dataset that has no splits yet.
 
-    A joint is lost where it is NaN or all zero. One that is zero throughout is taken as an origin.
+    With `uncut` nothing is repaired: what was lost is NaN, and every frame keeps its number.
     """
-    zero = (clip == 0).all(axis=2)
-    missing = ~np.isfinite(clip).all(axis=2)
-    kept = ~(zero | missing).all(axis=1)
-    if not kept.any():
-        raise ValueError(f"{name}: no frame is left once the lost ones (zeros, NaN, empty cells) are dropped.")
-    clip, zero, missing, times = clip[kept], zero[kept], missing[kept], np.flatnonzero(kept)
-    lost = missing | (zero & ~(zero | missing).all(axis=0))
-    never = lost.all(axis=0)
-    for joint in np.flatnonzero(lost.any(axis=0) & ~never):
-        seen = ~lost[:, joint]
-        for axis in range(clip.shape[2]):
-            clip[~seen, joint, axis] = np.interp(times[~seen], times[seen], clip[seen, joint, axis])
-    clip[:, never] = np.nan
-    return clip, int((~kept).sum()), int(lost.sum())
-
-
-def _place_unseen_joints(clips: list[np.ndarray], skeleton: Skeleton) -> None:
-    """Put a joint that a clip never shows where the other clips have it, relative to the joints that it does show."""
-    poses = np.array([clip.mean(axis=0, dtype=float) for clip in clips])
-    poses[(poses == 0).all(axis=2) & ((poses == 0).all(axis=2).mean(axis=0) < 0.9)] = np.nan  # Not an origin after all.
-    unseen = np.isnan(poses).any(axis=2)
-    whole = poses[~unseen.any(axis=1)]
-    typical = whole.mean(axis=0) if len(whole) else np.zeros(poses.shape[1:])
-    for clip, lost in zip(clips, unseen, strict=True):
-        for joint in np.flatnonzero(lost):
-            anchor = skeleton.parents[joint]
-            while anchor >= 0 and lost[anchor]:
-                anchor = skeleton.parents[anchor]
-            anchors = [anchor] if anchor >= 0 else np.flatnonzero(~lost)
-            clip[:, joint] = (clip[:, anchors] - typical[anchors]).mean(axis=1) + typical[joint]
-
-
-def assemble(name: str, title: str, skeleton: Skeleton, recordings: Sequence[Recording], **facts: Any) -> Dataset:
-    """Repair the recordings and gather them into a Dataset that has no splits yet."""
-    shape = Counter(recording.clip.shape[1:] for recording in recordings).most_common(1)[0][0]
     for recording in recordings:
-        if recording.clip.shape[1:] != (len(skeleton.joints), shape[-1]):
-            raise ValueError(
-                f"{recording.name}: its frames have shape {recording.clip.shape[1:]}, "
-                f"not ({len(skeleton.joints)} joints, {shape[-1]} coordinates)."
-            )
         if (np.isfinite(recording.clip) & (np.abs(recording.clip) > LARGEST_VALUE)).any():
             raise ValueError(f"{recording.name}: a coordinate is beyond {LARGEST_VALUE:g}.")
-    clips, dropped, filled = map(list, zip(*(repair(r.clip, r.name) for r in recordings), strict=True))
-    before = [clip[0].copy() for clip in clips]
-    _place_unseen_joints(clips, skeleton)
-    for n, (clip, first) in enumerate(zip(clips, before, strict=True)):
-        filled[n] += len(clip) * int(((first == 0).all(axis=1) & clip[0].any(axis=1)).sum())
+    if uncut:
+        clips, dropped, filled = [_with_gaps(r.clip) for r in recordings], [0] * len(recordings), [0] * len(recordings)
+    else:
+        clips, dropped, filled = map(list, zip(*(repair(r.clip, r.name, skeleton) for r in recordings), strict=True))
+        pose = typical_pose(clips)
+        filled = [n + place_unseen_joints(clip, skeleton, pose) for n, clip in zip(filled, clips, strict=True)]
     repairs = pd.DataFrame({"dropped frames": dropped, "filled joints": filled}, index=[r.name for r in recordings])
     labels = np.array(["unlabelled" if r.label is None else r.label for r in recordings])
     subjects = None if any(r.subject is None for r in recordings) else np.array([r.subject for r in recordings])
     return Dataset(name, title, skeleton, clips, labels, subjects, repairs, **facts)
+
+
+def _with_gaps(frames: np.ndarray) -> np.ndarray:
+    lost = lost_joints(frames)
+    origin = ~np.nan_to_num(frames, nan=1)[~lost.all(axis=1)].any(axis=(0, 2))
+    return np.where(((lost & ~origin) | lost.all(axis=1, keepdims=True))[..., None], np.nan, frames)

@@ -83,7 +83,7 @@ def naming(path: str) -> Iterator[None]:
     """Put the file's name on whatever goes wrong while reading it."""
     try:
         yield
-    except (ValueError, KeyError, IndexError, AttributeError, OSError, *_DAMAGE) as error:
+    except (ValueError, KeyError, IndexError, AttributeError, TypeError, OSError, *_DAMAGE) as error:
         if str(error).startswith(path):
             raise
         raise ValueError(f"{path}: {error}") from error

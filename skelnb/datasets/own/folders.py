@@ -1,0 +1,195 @@
+"""The clips below a folder, and what their paths say of class, subject and split."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..sources import naming
+from .bodies import natural
+from .clips import Clip, build
+from .headers import NoData
+from .options import Options
+from .readers import READERS, REFUSALS, open_array, read
+
+MAX_FILE_BYTES = 200 * 10**6
+MAX_TOTAL_BYTES = 4 * 10**9
+MAX_FILES = 300_000
+_SUBJECT = r"(?:subject|person|participant)[ _-]?(\d+)"
+_SHORT_SUBJECT = r"(?:s|p|subj?|user|actor)[ _-]?(\d+)"  # Only for a folder above or below a class.
+_PARTS = {"train": "train(ing)?", "test": "test(ing)?", "validation": "val|valid|validation|dev"}
+_NO_CLASS = r"(video|image|img|plot|figure|doc|note|log|model|output|result|script|frame)s?|media|raw|src|old"
+
+
+def check_size(file: Path) -> int:
+    if (size := file.stat().st_size) > MAX_FILE_BYTES:
+        raise ValueError(f"{file} is over the limit of {MAX_FILE_BYTES // 10**6} MB a file. Split it.")
+    return size
+
+
+def _list_files(root: Path, skipped: list[str]) -> dict[Path, list[Path]]:
+    """The visible files of each folder, in natural order, once they are known to be within the limits."""
+
+    def refuse(error: OSError) -> None:
+        raise ValueError(f"{error.filename} cannot be read: {error.strerror}.")
+
+    folders, count, size = {}, 0, 0
+    for folder, below, names in os.walk(root, onerror=refuse, followlinks=True):
+        here = Path(folder)
+        hidden = {name for name in below + names if name.startswith((".", "__", "~$"))}
+        hidden |= {name for name in below if here.resolve().is_relative_to((here / name).resolve())}  # A loop.
+        skipped += [(here / name).relative_to(root).as_posix() for name in sorted(hidden)]
+        below[:] = sorted(set(below) - hidden, key=natural)
+        folders[here] = [here / name for name in sorted(set(names) - hidden, key=natural)]
+        with naming(folder):
+            size += sum(check_size(file) for file in folders[here] if file.suffix.lower() in READERS)
+        if (count := count + len(names) + len(below)) > MAX_FILES or size > MAX_TOTAL_BYTES:
+            raise ValueError(f"{root} is over the limit of {MAX_FILES:,} files or {MAX_TOTAL_BYTES // 10**9} GB.")
+    return folders
+
+
+def _sources(folder: Path, files: list[Path], depth: int) -> Iterator[tuple[Path, list[Path]]]:
+    """Each clip's path and files: one file, or a file for each frame."""
+    arrays = [file for file in files if file.suffix.lower() == ".npy"]
+    arrays = [file for file in arrays if re.search(r"\d", file.stem)] or arrays
+    with naming(str(folder)):
+        shape = open_array(arrays[0]).shape if arrays else ()
+    if len(shape) == 1 or (len(shape) == 2 and shape[1] <= 5 and depth > 1):
+        yield folder, arrays
+        return
+    videos = defaultdict(list)
+    for file in files:
+        if match := re.fullmatch(r"(.*?)_?\d+_keypoints\.json", file.name, re.IGNORECASE):
+            videos[match[1]].append(file)
+        else:
+            yield file, [file]
+    for video, frames in videos.items():
+        yield folder if len(videos) == 1 and depth != 1 else folder / (video or "clip"), frames
+
+
+def read_folder(root: Path, options: Options, skipped: list[str]) -> tuple[list[Clip], list[str]]:
+    """Every clip, and the path that each came from."""
+    folders = _list_files(root, skipped)
+    readable = {folder: [f for f in files if f.suffix.lower() in READERS] for folder, files in folders.items()}
+    clips, paths, used, causes = [], [], set(), {}  # type: ignore[var-annotated]
+    for folder, files in sorted(readable.items(), key=lambda item: item[0] == root):
+        if folder == root and clips:
+            break  # Beside class folders, a file has no class.
+        for path, group in _sources(folder, files, len(folder.relative_to(root).parts)):
+            name = unicodedata.normalize("NFC", path.relative_to(root).as_posix() if path != root else root.name)
+            with naming(name):
+                try:
+                    found = build(read(group, options), name, options, "/" in name or options.labels is not None)
+                except NoData as error:
+                    if path.suffix.lower() not in (".txt", ".json", ".xlsx"):
+                        raise
+                    causes[path] = str(error)  # Notes and settings beside the clips.
+                    continue
+            clips += found
+            paths += [name] * len(found)
+            used.update(group)
+    _check_strays(root, folders, used, causes)
+    skipped += [file.relative_to(root).as_posix() for files in folders.values() for file in files if file not in used]
+    return clips, paths
+
+
+def _check_strays(root: Path, folders: dict[Path, list[Path]], used: set[Path], causes: dict[Path, str]) -> None:
+    """Stop at a recording in a format that is not read, and at a class of which nothing was read."""
+    holders = {file.parent for file in used}
+    above = {parent for folder in holders for parent in folder.parents}
+    for folder, files in folders.items():
+        strays = [file for file in files if file not in used]
+        aside = any(re.fullmatch(_NO_CLASS, part, re.IGNORECASE) for part in folder.relative_to(root).parts)
+        if used and folder not in holders and (aside or folder in above or holders & set(folder.parents)):
+            continue
+        if used and folder == root:
+            strays = [file for file in strays if file.suffix.lower() in (".c3d", ".h5", ".mat", ".xls")]
+        stems = {file.stem for file in files if file in used}
+        for file in strays:  # DeepLabCut and others save one clip in several formats.
+            if file.suffix.lower() in REFUSALS and re.sub(r"_(meta|full)$", "", file.stem) not in stems:
+                raise ValueError(f"{file.relative_to(root).as_posix()}: {REFUSALS[file.suffix.lower()]}")
+        if strays and folder not in holders:
+            file = next((file for file in strays if file in causes), strays[0])
+            cause = causes.get(file, f"clips are read from {', '.join(READERS)} files.")
+            advice = " If that folder is no class, move it out." if folder != root else ""
+            raise ValueError(f"No clip could be read in {folder}. {file.name}: {cause}{advice}")
+
+
+def apply_paths(clips: list[Clip], paths: list[str], options: Options) -> list[str | None]:
+    """Give the clips the classes and subjects that their paths name; return each one's part of a split."""
+    folders = [path.split("/")[:-1] for path in paths]
+    parts = [
+        next((p for f in own for p, name in _PARTS.items() if re.fullmatch(name, f, re.I)), None) for own in folders
+    ]
+    if None in parts or "train" not in parts or (len(set(parts)) < 2 and len(folders[0]) < 2):
+        parts = [None] * len(paths)
+    classes = []
+    shared = set(folders[0]).intersection(*folders)
+    for clip, path, own, part in zip(clips, paths, folders, parts, strict=True):
+        own = [folder for folder in own if not (part and re.fullmatch(_PARTS[part], folder, re.IGNORECASE))]
+        subject, holder = _search(options.subjects, "subjects", path, options) or _usual_subject(path, own)
+        clip.subject = subject if _is_pattern(options.subjects, options) else clip.subject or subject
+        if holder in own and (len(own) > 1 or re.fullmatch(rf"[^\W\d]*[ _-]?{re.escape(subject or '')}", holder)):
+            own.remove(holder)
+        own = [folder for folder in own if folder not in shared] or own[-1:]
+        if found := _search(options.labels, "labels", path, options):
+            clip.label, own = found[0], []
+        if len(own) > 1 and clip.label is None and isinstance(options.labels, Mapping | None):
+            patterns = [f"^{'[^/]+/' * path.split('/').index(folder)}([^/]+)" for folder in own]
+            option = "subjects" if len(own) == 2 and subject is None else "labels"
+            offers = "; ".join(f"{option}={p!r} if it is {f!r}" for p, f in zip(patterns, own, strict=True))
+            raise ValueError(f"{path}: it lies below several folders. Say which is the {option[:-1]}: {offers}.")
+        classes.append(own[0] if len(own) == 1 else None)
+    _choose_labels(clips, classes, options)
+    return parts
+
+
+def _is_pattern(given: Any, options: Options) -> bool:
+    return isinstance(given, str) and given not in options.met
+
+
+def _search(given: Any, option: str, path: str, options: Options) -> tuple[str, str] | None:
+    """What a pattern finds in a path, and the folder or file in which it lies."""
+    if not _is_pattern(given, options):
+        return None
+    try:
+        match = re.search(given, path, re.IGNORECASE)
+    except re.error as error:
+        raise ValueError(f"{option}={given!r} is not a regular expression: {error}.") from None
+    if not match:
+        raise ValueError(
+            f"{path}: {option}={given!r} is neither one of its columns nor a pattern that its path matches."
+        )
+    group = match.lastindex or 0
+    return match[group].strip("/"), path.split("/")[path.count("/", 0, match.start(group) + 1)]
+
+
+def _usual_subject(path: str, folders: list[str]) -> tuple[str | None, str]:
+    for part in path.split("/"):
+        short = len(folders) > 1 and part in folders and re.fullmatch(_SHORT_SUBJECT, part, re.IGNORECASE)
+        if match := re.search(_SUBJECT, part, re.IGNORECASE) or short:
+            return match[1], part
+    return None, ""
+
+
+def _choose_labels(clips: list[Clip], classes: list[str | None], options: Options) -> None:
+    """A label column outranks the folders, unless it is constant, or numbers that stand for the folders' names."""
+    labels = [clip.label for clip in clips]
+    if any(classes) and None not in labels:
+        coded = len(set(zip(labels, classes, strict=True))) == len(set(labels)) == len(set(classes))
+        if (
+            "label" in options.columns
+            or isinstance(options.labels, str)
+            or None in classes
+            or not ((len(set(labels)) == 1 < len(set(classes))) or (coded and all(map(str.isdecimal, labels))))
+        ):
+            if labels != classes:
+                options.leave_out("the folders' names, as a label column names the classes")
+            return
+    if any(classes) and any(label not in (None, own) for label, own in zip(labels, classes, strict=True)):
+        options.leave_out("the label column, as the folders name the classes")
+    for clip, own in zip(clips, classes, strict=True):
+        clip.label = own or clip.label
