@@ -56,12 +56,15 @@ def _from_table(table: Table, name: str, options: Options, labelled: bool) -> li
         if times is None:
             raise ValueError("a table with a joint column needs a frame column: name it in columns={'frame': ...}.")
     frame_labels = table.texts(roles.pop("label")[0]) if options.uncut and roles["label"] else None
-    groups = _groups(table, roles, times, joints)
+    groups = _groups(table, roles, times, joints, one_point=points.values.shape[1] == 1)
     texts = {n: table.texts(n) for role in ("clip", "label", "subject") for n in roles[role]}
-    sizes, clips = np.bincount(groups), []
+    sizes, slots, clips = np.bincount(groups), table.slots, []
     for rows in np.split(np.argsort(groups, kind="stable"), np.cumsum(sizes)[:-1]):
         title = " ".join(texts[n][rows[0]] for n in roles["clip"]) or f"at line {table.lines[rows[0]]}"
-        frames = _frames(None if times is None else times[rows], len(rows), options.uncut and bool(roles["frame"]))
+        if times is not None:
+            frames = _frames(times[rows], options.uncut and bool(roles["frame"]))
+        else:
+            frames = slots[rows] - slots[rows[0]] * (len(sizes) > 1) if options.uncut else np.arange(len(rows))
         clip = Clip(f"{name}, clip {title}" if len(sizes) > 1 else name, _placed(points, rows, frames, joints, names))
         clip.label, clip.subject = (texts[roles[r][0]][rows[0]] if roles[r] else None for r in ("label", "subject"))
         clip.is_long = bool(roles["joint"])
@@ -125,7 +128,7 @@ def _runs(codes: np.ndarray) -> np.ndarray:
     return np.cumsum(np.diff(codes, prepend=codes[0]) != 0)
 
 
-def _groups(table: Table, roles: Roles, times: np.ndarray | None, joints: np.ndarray) -> np.ndarray:
+def _groups(table: Table, roles: Roles, times: np.ndarray | None, joints: np.ndarray, one_point: bool) -> np.ndarray:
     """Number each row's clip, and make sure that no clip holds a moment twice."""
     label, subject, clip = (_codes(table, roles[role], role) for role in ("label", "subject", "clip"))
     keys = _pairs(clip, subject, label)
@@ -133,7 +136,9 @@ def _groups(table: Table, roles: Roles, times: np.ndarray | None, joints: np.nda
     _check_one_person(table, roles, clip, label, moments)
     if roles["clip"] and moments is None:
         if (again := _runs(keys) != keys).any():
-            raise ValueError(f"a clip starts again at line {table.lines[again][0]}. {_advice(table, roles, keys)}")
+            raise ValueError(
+                f"a clip starts again at line {table.lines[again][0]}. {_advice(table, roles, keys, False)}"
+            )
         return keys
     if moments is None or times is None:
         return _between_blank_lines(table, _runs(keys), bool(roles["label"]))
@@ -151,7 +156,7 @@ def _groups(table: Table, roles: Roles, times: np.ndarray | None, joints: np.nda
             raise ValueError(f"the label changes within a clip at line {line}. If that starts a clip, give {advice}.")
     if (twice := _repeats(_pairs(keys, moments))).any():
         cause = f"line {table.lines[twice][0]} repeats a frame or time of its clip"
-        raise ValueError(f"{cause}. {_advice(table, roles, _pairs(keys, moments), timed=True)}")
+        raise ValueError(f"{cause}. {_advice(table, roles, _pairs(keys, moments), one_point)}")
     return keys
 
 
@@ -176,14 +181,15 @@ def _check_one_person(table: Table, roles: Roles, clip: np.ndarray, label: np.nd
     roles["spare"] += roles["body"]
 
 
-def _advice(table: Table, roles: Roles, codes: np.ndarray, timed: bool = False) -> str:
+def _advice(table: Table, roles: Roles, codes: np.ndarray, one_point: bool) -> str:
     """An option that tells the repeated rows apart, if a spare column does."""
+    timed = bool(roles["order"])
     for column in roles["spare"]:
         own = _codes(table, [column])
         split = _pairs(codes, own)
         if own.max() < len(own) / 2 and not (_repeats(split) if timed else _runs(split) != split).any():
-            role = "joint" if roles["joint"] or table.values.shape[1] - len(roles["spare"]) < 7 else "clip"
-            role = "clip" if roles["joint"] and _runs(own)[-1] < 2 * own.max() else role
+            in_turn = _runs(own)[-1] > 2 * own.max() or not roles["joint"]
+            role = "joint" if one_point and in_turn else "clip"
             return (
                 f"Tell its rows apart with columns={{'{role}': [{', '.join(map(table.key, [*roles[role], column]))}]}}."
             )
@@ -198,6 +204,7 @@ def _between_blank_lines(table: Table, runs: np.ndarray, labelled: bool) -> np.n
     sizes = np.bincount(blocks)
     if labelled and len(sizes) > 1 and np.median(sizes) > 1 and _pairs(blocks, runs).max() == blocks.max():
         return blocks
+    sizes = np.bincount(_runs(table.lines - table.slots))
     if runs.any() or (len(sizes) > 3 and np.median(sizes) > 9):
         raise ValueError(
             "it is unclear where its clips end: add a clip column, or name it in columns={'clip': ...}. If each row "
@@ -206,10 +213,8 @@ def _between_blank_lines(table: Table, runs: np.ndarray, labelled: bool) -> np.n
     return runs
 
 
-def _frames(times: np.ndarray | None, n_rows: int, keep_gaps: bool) -> np.ndarray:
+def _frames(times: np.ndarray, keep_gaps: bool) -> np.ndarray:
     """Each row's frame, from 0. With `keep_gaps`, frame numbers that have no row are kept free."""
-    if times is None:
-        return np.arange(n_rows)
     moments, frames = np.unique(times, return_inverse=True)
     if not keep_gaps or len(moments) < 2 or (moments % 1).any():
         return frames

@@ -53,6 +53,8 @@ def find_header(top: list[list[str]]) -> tuple[list[str] | None, int, int, str]:
         counts = len(numbers) > 2 and numbers == list(range(len(numbers))) and "0" in row and not named
         if counts or (not numbers and texts > max(1, 0.6 * width)):
             named.append(len(head))
+        elif len(row) >= width and 2 * sum(cell.lower() == "nan" for cell in row) > width:
+            break
         elif len(numbers) >= 2 or (numbers and named and len(row) >= width):
             # Stacked headers have rows of settings, with numbers, above their row of axes.
             whole = len(numbers) > max(texts, 0.6 * width - texts) or (named and len(row) >= width)
@@ -72,14 +74,9 @@ def find_header(top: list[list[str]]) -> tuple[list[str] | None, int, int, str]:
     if names and (len(names) < width or any(names[width:])):
         raise ValueError(f"its header has {len(names)} cells, where most lines have {width}.")
     title = next((" ".join(filter(None, row))[:30] for row in head[: min(named, default=None)] if any(row)), "")
-    # Frames that were lost from the start are data too.
-    while start - 1 > max(named, default=-1) and _is_lost(head[start - 1], width):
+    while named and not any(head[start - 1]):  # Empty rows below the header may be lost frames.
         start -= 1
-    return names and names[:width], width, start, title if named or start else ""
-
-
-def _is_lost(row: list[str], width: int) -> bool:
-    return len(row) >= width and any(cell and number(cell) != number(cell) for cell in row)
+    return names and names[:width], width, start, title
 
 
 def _is_axes(row: list[str]) -> bool:

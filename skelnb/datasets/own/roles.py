@@ -135,7 +135,7 @@ def _spelt(header: tuple[str, ...], columns: list[int], pattern: str) -> dict[st
     names: dict[str, str] = {}
     for column in columns:
         if match := re.fullmatch(pattern, _bare(header[column]), re.IGNORECASE):
-            name = re.sub(r"(?i)[\W_]*(position|(?<![a-z])pos|coord\w*)[\W_]*", "", match["a"] + match["b"])
+            name = re.sub(r"(?i)[\W_]*(position|(?<![a-z])pos(?![a-z])|coord\w*)[\W_]*", "", match["a"] + match["b"])
             axis = match["axis"].lower() if match["axis"].lower() in "xyz" else "c"
             while axis != "c" and axis in found[name.casefold()]:  # x, y, z, x, y, z, ...
                 name += "'"

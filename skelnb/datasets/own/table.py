@@ -25,6 +25,12 @@ class Table:
     lines: np.ndarray  # Each row's line in the file.
     words: dict[int, np.ndarray] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
+    empty: list[int] = field(default_factory=list)  # Lines of empty cells, as pandas writes a lost frame.
+
+    @property
+    def slots(self) -> np.ndarray:
+        """Each row's number, if the empty lines count as rows."""
+        return np.arange(len(self.lines)) + np.searchsorted(self.empty, self.lines)
 
     def key(self, column: int) -> str:
         """A column as `columns=` takes it."""
@@ -62,15 +68,20 @@ def as_name(cell: Any) -> str:
 
 def from_rows(rows: Iterator[list[str]]) -> Table:
     """The table in a file's rows, below any title and among any blank rows."""
-    top = list(islice(rows, 100))
+    top, filled = [], 0
+    while filled < 100 and (row := next(rows, None)) is not None:
+        top.append(row)
+        filled += any(row)
     header, width, start, above = find_header(top)
     # Labels such as 007, and long ids, would not survive as floats.
     verbatim = {n for row in top[start:][:9] for n, cell in enumerate(row) if re.fullmatch(r"0\d+|\d{16,}", cell)}
     left_out = [f"the text above the table ({above!r})"] if above else []
-    values, lines, words = [], [], []  # type: ignore[var-annotated]
+    values, lines, words, empty = [], [], [], []  # type: ignore[var-annotated]
     doubt, sure, chunk, line = "", False, top[start:], start + 1
     while chunk:
         kept = _full_rows(chunk, line, width, top[:start], left_out)
+        if len(kept) < len(chunk):
+            empty += [n for n, row in enumerate(chunk, line) if len(row) >= width and not any(row)]
         cells = np.array(list(kept.values()), object).reshape(-1, width)
         values.append(np.full(cells.shape, np.nan))
         lines.append(np.fromiter(kept, int))
@@ -92,7 +103,7 @@ def from_rows(rows: Iterator[list[str]]) -> Table:
         n: np.concatenate([w[n] if n in w else v[:, n] for w, v in zip(words, values, strict=True)])
         for n in set().union(*words)
     }
-    return Table(header, np.concatenate(values), np.concatenate(lines), texts, left_out)
+    return Table(header, np.concatenate(values), np.concatenate(lines), texts, left_out, empty)
 
 
 def _full_rows(
