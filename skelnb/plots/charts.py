@@ -51,6 +51,13 @@ def bars(ax: Any, values: pd.Series, label: str, colors: Any = COLORS[0], digits
     ax.set(xlabel=label)
 
 
+def label_points(ax: Any, x: Any, y: Any, color: Any = "black", above: Any = True) -> None:
+    """Write each point's y beside it. `above` says on which side, for all the points or for each."""
+    for at, value, up in np.broadcast(x, y, above):
+        place = {"xytext": (0, 6 if up else -7), "textcoords": "offset points", "va": "bottom" if up else "top"}
+        ax.annotate(f"{value:.1f}", (at, value), ha="center", color=color, fontsize=9, **place)
+
+
 def explanation(matches: Mapping[str, tuple[Match, np.ndarray]], skeleton: Skeleton, names: Sequence[str]) -> Any:
     """A row for each titled (match, joint costs): its path, its source clips, and its costliest joints."""
     figure, axes = plt.subplots(len(matches), 3, figsize=(10, 2.7 * len(matches)), squeeze=False, sharex="col")
