@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from dtaidistance import dtw_ndim
 from scipy.spatial import KDTree
 from tslearn.neighbors import KNeighborsTimeSeriesClassifier
 
@@ -13,6 +12,7 @@ from skelnb import DADTWClassifier, DTWNNClassifier, SkeletonFeatures
 from skelnb.datasets import load_first
 from skelnb.dtw import warp
 from skelnb.evaluation import ms_per_clip, sample, timed
+from skelnb.peers import DtaidistanceNN
 
 from .rivals import in_aeon
 
@@ -30,18 +30,6 @@ def workload(n_test: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     )
 
 
-def dtaidistance_loop(Ys: np.ndarray, labels: np.ndarray) -> Callable[[np.ndarray], Any]:
-    def classify(X: np.ndarray) -> Any:
-        best, winner = np.inf, 0
-        for n, Y in enumerate(Ys):
-            distance = dtw_ndim.distance_fast(X, Y, max_dist=best if n else None, use_pruning=False)
-            if distance < best:
-                best, winner = distance, n
-        return labels[winner]
-
-    return classify
-
-
 def scipy_trees(Ys: np.ndarray, labels: np.ndarray) -> Callable[[np.ndarray], Any]:
     trees = {label: [KDTree(frames) for frames in Ys[labels == label].swapaxes(0, 1)] for label in np.unique(labels)}
     return lambda X: min(trees, key=lambda c: warp(np.array([tree.query(X)[0] ** 2 for tree in trees[c]]))[0])
@@ -51,8 +39,9 @@ def peers(Ys: np.ndarray, labels: np.ndarray, Xs: np.ndarray) -> dict[str, tuple
     """Each peer's labels and milliseconds a clip. The slower it is, the fewer clips it gets."""
     Ys, Xs = Ys.astype(float), Xs.astype(float)
     tslearn = KNeighborsTimeSeriesClassifier(1).fit(Ys, labels)
+    dtaidistance = DtaidistanceNN().fit(Ys, labels)
     loops = {
-        "DTW-NN: dtaidistance, abandoning early": (dtaidistance_loop(Ys, labels), 100),
+        "DTW-NN: dtaidistance, abandoning early": (lambda X: dtaidistance.predict(X[None])[0], 100),
         "DTW-NN: tslearn": (lambda X: tslearn.predict(X[None])[0], 8),
         "DA-DTW: SciPy kd-trees, exact": (scipy_trees(Ys, labels), 20),
     }
