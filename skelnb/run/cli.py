@@ -26,9 +26,8 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, name or path (default: all)")
         command.add_argument("--output", type=Path, metavar="DIR", help="an empty folder (default: a new one in runs/)")
         command.set_defaults(action=action)
-    size = run.add_mutually_exclusive_group()
-    size.add_argument("--quick", action="store_true", help="fewer splits, frames and epochs")
-    size.add_argument("--long", action="store_true", help="add seeds, ablations and all subject splits")
+    run.add_argument("--quick", action="store_true", help="fewer splits, frames and epochs")
+    run.add_argument("--long", action="store_true", help="add seeds, ablations and all subject splits")
     run.add_argument("--dataset", metavar="NAME_OR_PATH", help="give every notebook this one data set")
     run.add_argument(
         "-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter (YAML)"
