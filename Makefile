@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: reproduce test check lab bench
+.PHONY: reproduce test check lab book bench
 
 reproduce: $(READY)  ## Regenerate every table and figure into runs/. Pass options as ARGS="--quick".
 	$(BIN)/skelnb run $(ARGS)
@@ -18,6 +18,9 @@ check: $(READY)  ## Compare regenerated tables with the committed ones.
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks $(ARGS)
+
+book: $(READY)  ## Build the book from the committed notebooks, without running them.
+	$(BIN)/skelnb book $(ARGS)
 
 bench: $(READY) .venv-aeon/.installed
 	$(BIN)/python -m benchmarks $(ARGS)
