@@ -41,7 +41,9 @@ html_static_path = ["book.css", "book.js", str(files("sphinx-mathjax-offline") /
 html_css_files = ["book.css"]
 html_js_files = ["book.js"]
 
-_MENTION = re.compile(r"\b[Nn]otebooks? \d\d\b(?:(?:, |, and | and | or | to |–)\d\d\b(?![.,]\d|%))*".replace(" ", r"\s"))
+_MENTION = re.compile(
+    r"\b[Nn]otebooks? \d\d\b(?:(?:, |, and | and | or | to |–)\d\d\b(?![.,]\d|%))*".replace(" ", r"\s")
+)
 _NO_LINKS = (nodes.reference, nodes.title, nodes.literal, nodes.FixedTextElement, nodes.math)
 
 

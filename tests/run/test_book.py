@@ -1,0 +1,161 @@
+import contextlib
+import io
+import re
+import shutil
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup, SoupStrainer
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+import skelnb
+from skelnb.paths import SERIES
+from skelnb.run import book, execute
+from skelnb.run.series import Notebook
+
+LABEL = r"""<b>wave</b> *left* $x$ \(y\) {sub}`z` -- "hi" [a](b)"""
+OWN = "notebooks/99_my own.html"
+CELLS = {
+    "parameters": "label = None",
+    "hide-input": """
+import matplotlib.pyplot as plt
+import pandas as pd
+from skelnb.exercises import exercise, expect
+from skelnb.report import Report, plain, say
+report = Report("99")
+draw = lambda slope: plt.figure(figsize=(9, 2)).gca().plot([0, slope])[0].figure
+say(f"Prose: {plain(label)}, and $a^2$.")
+report.table(pd.DataFrame({"class": [label], "wide " * 5 + "x" * 90: [1]}))
+report.figure(draw(1), f"Caption: {plain(label)}", name="line", toy=True)
+report.slider(draw, "A line.", "Slope", [-1, 1], toy=True)
+""",
+    "check": "check = exercise('Add.')(lambda answer: expect(answer(), 2, 'the sum'))",
+    "solution hide-cell": "check(lambda: 1 + 1)  # " + "long " * 40,
+}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The book of a run of one notebook, which shows a user's label in every way that there is."""
+    folder = tmp_path_factory.mktemp("run")
+    prose = new_markdown_cell("See Notebook 08, notebooks 03 and\n04, but not `notebook 05` or notebook 77.")
+    cells = [prose, *(new_code_cell(source, metadata={"tags": tags.split()}) for tags, source in CELLS.items())]
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    path = (folder / OWN).with_suffix(".ipynb")
+    execute.execute(new_notebook(cells=cells, metadata=metadata), path, {"label": LABEL}, folder)
+    execute.write_summary(folder, {Notebook(path): 1.0}, LABEL)
+    with contextlib.redirect_stderr(io.StringIO()) as warnings:
+        assert book.build(folder, folder) == folder / "index.html"
+    (folder / "warnings.txt").write_text(warnings.getvalue(), "utf-8")
+    return folder
+
+
+def article(path):
+    return BeautifulSoup(path.read_bytes(), "html.parser", parse_only=SoupStrainer("article"))
+
+
+def test_sphinx_has_no_warnings(site):
+    assert (site / "warnings.txt").read_text("utf-8") == ""
+
+
+def test_every_notebook_and_docs_page_is_in_the_contents(site):
+    front = (site / "index.html").read_text("utf-8")
+    for source in [*SERIES.glob("notebooks/*.ipynb"), *SERIES.glob("docs/*.md")]:
+        assert f'href="{source.parent.name}/{source.stem}.html"' in front
+
+
+def test_links_lead_somewhere_and_pictures_have_alt_text(site):
+    for path in site.rglob("*.html"):
+        for tag in article(path).select("a[href], img") if "_static" not in path.parts else ():
+            address = urlsplit(tag.get("href") or tag["src"])
+            assert address.scheme or (path.parent / unquote(address.path)).exists(), (path.name, address.path)
+            if tag.name == "img":
+                assert tag.get("alt") and not re.match("<|_images|../", tag["alt"]), path.name
+
+
+def test_pages_say_whether_they_are_from_the_run(site):
+    assert "not part of this run" in article(site / "notebooks/03_dtw_nn.html").text
+    assert "not part of this run" not in article(site / OWN).text
+    assert article(site / "index.html").select('a[href="run.html"]')
+    assert article(site / "run.html").select('a[href="figures/line.pdf"]')
+    assert [path.name for path in site.glob("notebooks/*.ipynb")] == ["99_my own.ipynb"]
+    assert nbformat.read(site / "notebooks/99_my own.ipynb", as_version=4).cells[0].source.startswith("See")
+
+
+def test_mentions_of_notebooks_are_links(site):
+    sentence = next(p for p in article(site / OWN).select("p") if p.text.startswith("See"))
+    assert {link.text: link["href"][:2] for link in sentence.select("a")} == {
+        "Notebook 08": "08",
+        "notebooks 03": "03",
+        "04": "04",
+    }
+
+
+def test_the_api_reference_has_every_public_name(site):
+    names = {term.get("id") for term in article(site / "book/api.html").select("dt")}
+    assert {f"skelnb.{name}" for name in [*skelnb.__all__, "DADTWClassifier.predict"]} <= names
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(params=[390, 1280])
+def page(browser, request):
+    """A tab that refuses, and fails on, any request to the network."""
+    tab, faults = browser.new_page(viewport={"width": request.param, "height": 800}), []
+    tab.route(re.compile("^https?:"), lambda route: (faults.append(route.request.url), route.abort()))
+    tab.on("pageerror", faults.append)
+    yield tab
+    tab.close()
+    assert not faults
+
+
+# What reaches past the article's right edge, with no box around it that scrolls.
+CUT_OFF = """() => {
+  const article = document.querySelector("article"), edge = article.getBoundingClientRect().right + 1;
+  const scrolls = (e) => e !== article && (getComputedStyle(e).overflowX === "auto" || scrolls(e.parentElement));
+  return [...article.querySelectorAll("pre, pre *, table, img, svg, p")]
+    .filter((e) => e.getBoundingClientRect().right > edge && !scrolls(e.parentElement))
+    .map((e) => e.outerHTML.slice(0, 80));
+}"""
+
+
+def test_maths_is_typeset_and_nothing_is_cut_off(site, page):
+    for name in (OWN, "notebooks/03_dtw_nn.html"):
+        page.goto((site / name).as_uri())
+        page.evaluate("document.querySelectorAll('article details').forEach((fold) => fold.open = true)")
+        page.evaluate("MathJax.startup.promise")
+        assert page.locator(".math > mjx-container").count() == page.locator(".math").count() > 0
+        assert page.locator("[data-mjx-error]").count() == 0
+        assert page.evaluate(CUT_OFF) == []
+
+
+def test_a_lesson_works_and_labels_stay_text(site, page):
+    page.goto((site / OWN).as_uri())
+    page.evaluate("MathJax.startup.promise")
+    assert page.locator(".cell_output").first.inner_text().count(LABEL) == 3  # Prose, table and caption.
+    figure, slid = page.locator("article img").all()
+    assert figure.get_attribute("alt").startswith("Caption: <b>wave</b>")
+
+    before = slid.get_attribute("src")
+    page.get_by_label("Slope").press("ArrowRight")
+    assert slid.get_attribute("src") != before
+
+    figure.click()
+    assert page.locator("dialog.enlarged img").bounding_box()["width"] > 1.3 * figure.bounding_box()["width"]
+    page.keyboard.press("Escape")
+
+    assert not page.get_by_text("Passed.").is_visible()
+    page.get_by_text("Show the solution").click()
+    assert page.get_by_text("Passed.").is_visible()
+
+
+def test_search_works_from_files(site, page):
+    page.goto((site / "search.html").as_uri() + "?q=backtracking")
+    page.locator('.search a[href*="03_dtw_nn.html"]').first.wait_for()

@@ -1,0 +1,67 @@
+import re
+import sys
+import types
+
+import nbformat
+import pytest
+from IPython.core.inputtransformer2 import TransformerManager
+
+from skelnb.run import copies
+from skelnb.run.series import select, tags
+
+
+def cells_in(folder):
+    return [cell for path in sorted(folder.glob("*.ipynb")) for cell in nbformat.read(path, as_version=4).cells]
+
+
+@pytest.fixture(scope="module")
+def full(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("full")
+    assert copies.copy_notebooks(folder) == []
+    return folder
+
+
+def test_the_student_edition_lacks_only_solutions_and_outputs(full, tmp_path):
+    copies.copy_notebooks(tmp_path, student=True)
+    everything, student = cells_in(full), cells_in(tmp_path)
+    assert any("solution" in tags(cell) for cell in everything)
+    assert [cell.source for cell in student] == [cell.source for cell in everything if "solution" not in tags(cell)]
+    assert not any(cell.get("outputs") or "mistake" in cell.metadata for cell in student)
+    assert not any(re.search(r"\bsolution[()]", cell.source) for cell in student if cell.cell_type == "code")
+
+
+def test_links_work_in_a_copy(full):
+    prose = "\n".join(cell.source for cell in cells_in(full) if cell.cell_type == "markdown")
+    links = set(re.findall(r"\]\(([\w./-]+\.(?:md|ipynb))", prose))
+    assert links and not [link for link in links if not (full / link).exists()]
+
+
+def test_an_edit_survives_and_a_lost_notebook_returns(tmp_path):
+    first, second = (tmp_path / notebook.path.name for notebook in select(["01", "02"]))
+    first.write_text("my work")
+    assert copies.copy_notebooks(tmp_path, student=True) == [first]
+    assert first.read_text() == "my work" and second.exists()
+
+
+def run_set_up(monkeypatch, colab, installed=False):
+    """Run the set-up cell, and return the magics that it called."""
+    calls = []
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: installed)
+    if colab:
+        monkeypatch.setitem(sys.modules, "google.colab", types.ModuleType("google.colab"))
+    shell = types.SimpleNamespace(run_line_magic=lambda *call: calls.append(" ".join(call)))
+    exec(TransformerManager().transform_cell(copies.set_up_cell()), {"get_ipython": lambda: shell})
+    return calls
+
+
+@pytest.mark.parametrize("address", ["", "file:///somewhere/skelnb"])
+def test_the_set_up_cell_installs_only_in_colab_and_only_once(monkeypatch, tmp_path, address):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(copies, "ADDRESS", address)
+    assert run_set_up(monkeypatch, colab=False) == run_set_up(monkeypatch, colab=True, installed=True) == []
+    if not address:
+        with pytest.raises(RuntimeError, match="Upload skelnb's wheel"):
+            run_set_up(monkeypatch, colab=True)
+        (tmp_path / "skelnb-1-py3-none-any.whl").touch()
+    [call] = run_set_up(monkeypatch, colab=True)
+    assert call.startswith("pip install") and address in call
