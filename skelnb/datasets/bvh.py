@@ -1,6 +1,5 @@
 """BVH motion capture: from joints' rotations to their positions."""
 
-import io
 import re
 
 import numpy as np
@@ -19,7 +18,7 @@ def read_bvh(text: str) -> tuple[np.ndarray, Skeleton]:
     motion = re.search(r"MOTION\s+Frames:\s*(\d+)\s+Frame Time:\s*\S+\s+(?=\S)", text, re.IGNORECASE)
     if not motion:
         raise ValueError("it has no MOTION section with frames, so it is not a whole BVH file.")
-    rows = np.loadtxt(io.BytesIO(text[motion.end() :].encode()), ndmin=2)
+    rows = np.loadtxt(text[motion.end() :].splitlines(), ndmin=2)
     names, parents, offsets, channels = _hierarchy(text[: motion.start()])
     wanted = int(motion[1]), sum(map(len, channels))
     if rows.shape != wanted:

@@ -51,9 +51,8 @@ def load_own(source: Any, **given: Any) -> Dataset:
         blank = [np.full(len(array), "", object) for array in arrays]
         data.frame_labels = [b if c.frame_labels is None else c.frame_labels for c, b in zip(clips, blank, strict=True)]
     data.options, data.left_out = options.for_new_files(), list(options.left_out)
-    data.note = " ".join(
-        [*options.notes, _listed("Skipped files", skipped), _listed("Left out", data.left_out)]
-    ).strip()
+    notes = [*options.notes, _listed("Skipped files", skipped), _listed("Left out", data.left_out)]
+    data.note = " ".join(filter(None, notes))
     _add_splits(data, np.array(parts))
     return data
 
@@ -71,14 +70,17 @@ def _read(source: Any, options: Options, skipped: list[str]) -> tuple[str, list[
         return title, clips, [title] * len(clips)
     if isinstance(source, Mapping) or not isinstance(source, Iterable):
         raise ValueError(f"Give a path, a DataFrame, or a list of clips with labels=, not {type(source).__name__}.")
-    clips = []
+    if isinstance(source, np.ndarray) and source.ndim == 3 and source.shape[2] <= 5 and options.labels is None:
+        source = [source]  # One clip, not a list of one-joint clips.
+    clips, paths = [], []
     for n, item in enumerate([source] if isinstance(source, pd.DataFrame) else source):
         with naming(name := "the table" if item is source else f"clip {n}"):
             content = from_frame(item) if isinstance(item, pd.DataFrame) else item
             if isinstance(item, NamedClip) and item.joints:
                 content = Points(np.array(item), names=item.joints)
             clips += build(content, name, options, options.labels is not None)
-    return "your recordings", clips, [clip.name for clip in clips]
+        paths += [name] * (len(clips) - len(paths))
+    return "your recordings", clips, paths
 
 
 def _check_columns_were_met(options: Options) -> None:
@@ -88,7 +90,7 @@ def _check_columns_were_met(options: Options) -> None:
                 continue
             if role != "ignore" or isinstance(column, int):
                 raise ValueError(f"columns= names {column!r}, but no table or (frames, numbers) array has that column.")
-            options.notes.append(f"No file has a column {column!r} to ignore.")
+            options.note(f"No file has a column {column!r} to ignore.")
 
 
 def _settle(clips: list[Clip], role: str, given: Any, options: Options) -> list[Any]:
@@ -100,7 +102,7 @@ def _settle(clips: list[Clip], role: str, given: Any, options: Options) -> list[
         if absent := sorted(set(renames) - found):
             if len(absent) == len(renames):
                 raise ValueError(f"{role}s= renames {absent[0]!r}, but the {role}s are: {sorted(found) or 'none'}.")
-            options.notes.append(f"No clip has the {role} {absent[0]!r} to rename.")
+            options.note(f"No clip has the {role} {absent[0]!r} to rename.")
         values = [value if value is None else renames.get(as_name(value), value) for value in values]
     elif not isinstance(given, str | None):
         values = list(given)

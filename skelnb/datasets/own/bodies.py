@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from functools import lru_cache
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,11 @@ from .headers import SEVERAL_PEOPLE
 from .options import Options
 
 _BY_COUNT = {len(layout.joints): layout for layout in (HAND, MEDIAPIPE, TWO_HANDS, HOLISTIC)}
+_SIDED_FINGERS = Skeleton.points([name.replace(" hand", "") for name in TWO_HANDS.joints])
 _GROUPS = {
     "face": [],
-    r"left|^lh?$|^lhand": TWO_HANDS.joints[:21],
-    r"right|^rh?$|^rhand": TWO_HANDS.joints[21:],
+    r"left|^lh?$|^lhand|^hand.?0$": TWO_HANDS.joints[:21],
+    r"right|^rh?$|^rhand|^hand.?1$": TWO_HANDS.joints[21:],
     "pose|body": MEDIAPIPE.joints,
 }
 
@@ -38,6 +40,11 @@ def _in_full(names: tuple[str, ...]) -> list[str]:
         bare = [name.rpartition(":")[2] for name in names]
         if len(people) > 1 and len(set(bare)) < len(bare):
             raise ValueError(f"{SEVERAL_PEOPLE}: {', '.join(sorted(people))}. Export one at a time.")
+        # Such as HipP and HeadP, for positions.
+        ending = len(commonprefix([name[::-1] for name in bare])) * (len(bare) > 9)
+        bare = [name[: len(name) - ending] or name for name in bare]
+        if len(bare) == 42 and -1 not in (order := _SIDED_FINGERS.places(bare)):
+            return [TWO_HANDS.joints[joint] for joint in np.argsort(order)]
         return bare
     groups: dict[str, dict[int, int]] = defaultdict(dict)
     for place, part in enumerate(filter(None, parts)):
@@ -96,7 +103,7 @@ def _find_skeleton(clips: list[Clip], options: Options) -> Skeleton:
         absent = [joint for joint, place in enumerate(places) if place < 0]
         if len(places) - len(absent) == len(full) and (not absent or absent in layout.hands):
             if _is_numbered(names):
-                options.notes.append(f"The numbered joints were taken for {title}; skeleton= says otherwise.")
+                options.note(f"The numbered joints were taken for {title}; skeleton= says otherwise.")
             return layout if absent or first.is_long else layout.reordered(np.argsort(places).tolist())
     return Skeleton.points(names)
 
@@ -111,6 +118,9 @@ def _order(skeleton: Skeleton, names: list[str], is_long: bool, options: Options
         if not _is_numbered(names):
             options.leave_out("the joints' names, which are not the skeleton's: they were read in order")
         return sorted(range(len(names)), key=lambda n: natural(names[n]) if _is_numbered(names) else 0)
+    numbers = [int(name) for name in names if name.isdecimal()]
+    if is_long and len(absent) == len(places) > max(numbers, default=0) and len(numbers) == len(names) and 0 in numbers:
+        return [numbers.index(joint) if joint in numbers else -1 for joint in range(len(places))]
     unseen = not extra and len(absent) < len(places) and (is_long or absent in skeleton.hands)
     if (absent and not unseen) or (extra and not options.skeleton):
         differing = ", ".join(([skeleton.joints[joint] for joint in absent] or extra)[:4])
@@ -143,6 +153,8 @@ def arrange(clips: list[Clip], options: Options) -> tuple[Skeleton, list[np.ndar
                 if np.median(np.abs(np.nan_to_num(values[..., :2]))) > 3:
                     raise ValueError("aspect= is for coordinates that are fractions of the image, and these are not.")
                 values = values * [options.aspect, 1, options.aspect][: values.shape[2]]  # z has the scale of x.
+        if confidence is not None and (unfilled := ~confidence.any(axis=0)).sum() >= len(HAND.joints):
+            confidence = confidence + unfilled  # MediaPipe leaves it at zero for the hands and the face.
         arrays.append(values if confidence is None else apply_confidence(values, confidence, skeleton))
         if len(hands) == 2 and skeleton.parents[hands[0][0]] < 0:  # With no body, an absent hand lies on the other.
             for hand, other in (hands, hands[::-1]):

@@ -1,5 +1,6 @@
 """Clips from a file's content: a wide table has a row for each frame, and a long one a row for each joint."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ from .options import Options
 from .roles import Roles, assign
 from .table import Table
 
+_CLIP_A_ROW = "If each row is a whole clip, reshape the rows, and pass load_dataset a list of arrays with labels=."
 _SPARSEST = 20  # A clip may be this many times as large as its rows, where frames or joints are absent.
 
 
@@ -53,10 +55,10 @@ def _from_table(table: Table, name: str, options: Options, labelled: bool) -> li
         joints = _codes(table, roles["joint"], "joint")
         firsts = np.unique(joints, return_index=True)[1]
         names = [" ".join(cells) for cells in zip(*(table.texts(n)[firsts] for n in roles["joint"]), strict=True)]
-        if times is None:
-            raise ValueError("a table with a joint column needs a frame column: name it in columns={'frame': ...}.")
+        if times is None:  # Each frame starts with the same joint.
+            times = np.cumsum(joints == 0).astype(float)
     frame_labels = table.texts(roles.pop("label")[0]) if options.uncut and roles["label"] else None
-    groups = _groups(table, roles, times, joints, one_point=points.values.shape[1] == 1)
+    groups = _groups(table, roles, times, joints, points.values.shape[1] == 1, options)
     texts = {n: table.texts(n) for role in ("clip", "label", "subject") for n in roles[role]}
     sizes, slots, clips = np.bincount(groups), table.slots, []
     for rows in np.split(np.argsort(groups, kind="stable"), np.cumsum(sizes)[:-1]):
@@ -72,10 +74,13 @@ def _from_table(table: Table, name: str, options: Options, labelled: bool) -> li
             clip.frame_labels = np.full(frames.max() + 1, "", object)
             clip.frame_labels[frames] = frame_labels[rows]
         clips.append(clip if clip.is_long or options.skeleton is None else _rows_as_joints(clip, options.skeleton))
-    if len(clips) > 1 and np.median([len(clip.points.values) for clip in clips]) == 1:
+    labels, single = Counter(clip.label for clip in clips), [clip for clip in clips if len(clip.points.values) == 1]
+    # A clip column may list a short clip now and then. Otherwise one frame means a slip in the row, or a misreading.
+    odd = [clip for clip in single if not roles["clip"] or labels[clip.label] == 1 or 2 * len(single) > len(clips)]
+    if odd and len(clips) > 1:
         raise ValueError(
-            "most of its clips would have one frame. Name the column that tells clips apart in columns={'clip': ...}. "
-            "If each row is a whole clip, reshape the rows, and pass load_dataset a list of arrays with labels=."
+            f"{odd[0].name.removeprefix(f'{name}, ')} (label {odd[0].label!r}) would have one frame. Check its row, "
+            f"or name the column that tells clips apart in columns={{'clip': ...}}. {_CLIP_A_ROW}"
         )
     for what in table.left_out + [f"column {table.key(n)}" for n in roles["spare"]]:
         options.leave_out(what)
@@ -128,12 +133,14 @@ def _runs(codes: np.ndarray) -> np.ndarray:
     return np.cumsum(np.diff(codes, prepend=codes[0]) != 0)
 
 
-def _groups(table: Table, roles: Roles, times: np.ndarray | None, joints: np.ndarray, one_point: bool) -> np.ndarray:
+def _groups(
+    table: Table, roles: Roles, times: np.ndarray | None, joints: np.ndarray, one_point: bool, options: Options
+) -> np.ndarray:
     """Number each row's clip, and make sure that no clip holds a moment twice."""
     label, subject, clip = (_codes(table, roles[role], role) for role in ("label", "subject", "clip"))
     keys = _pairs(clip, subject, label)
     moments = None if times is None else _pairs(pd.factorize(times)[0], joints)
-    _check_one_person(table, roles, clip, label, moments)
+    _check_one_person(table, roles, clip, label, times, moments)
     if roles["clip"] and moments is None:
         if (again := _runs(keys) != keys).any():
             raise ValueError(
@@ -141,7 +148,7 @@ def _groups(table: Table, roles: Roles, times: np.ndarray | None, joints: np.nda
             )
         return keys
     if moments is None or times is None:
-        return _between_blank_lines(table, _runs(keys), bool(roles["label"]))
+        return _between_blank_lines(table, _runs(keys), bool(roles["label"]), options)
     if not roles["clip"]:
         keys = _runs(keys)
         if _repeats(_pairs(keys, moments)).any():  # Frames start again with each clip.
@@ -160,19 +167,21 @@ def _groups(table: Table, roles: Roles, times: np.ndarray | None, joints: np.nda
     return keys
 
 
-def _check_one_person(table: Table, roles: Roles, clip: np.ndarray, label: np.ndarray, moments: Any) -> None:
+def _check_one_person(
+    table: Table, roles: Roles, clip: np.ndarray, label: np.ndarray, times: Any, moments: Any
+) -> None:
     """Refuse rows that take turns among people, and bodies that are seen at the same moment."""
     for column in roles["body"] + roles["subject"]:
-        people = _pairs(clip, label, _codes(table, [column]))
-        if people.max() == _pairs(clip, label).max():
-            continue
-        alternate = (
-            _runs(people)[-1] > len(people) / 2 if not roles["joint"] else _runs(people)[-1] > 3 * people.max() + 3
-        )
-        together = moments is not None and _repeats(_pairs(clip, label, moments)).any()
-        if (alternate and (together or moments is None) and not roles["clip"]) or (
-            column in roles["body"] and (alternate or together)
-        ):
+        takes = _pairs(clip, label)
+        people = _pairs(takes, _codes(table, [column]))
+        turns = (np.diff(people) != 0) & (np.diff(takes) == 0)
+        if times is None:
+            several = turns.sum() > max(3, len(turns) / 4)
+        elif column in roles["body"]:
+            several = _repeats(_pairs(takes, moments)).sum() > _repeats(_pairs(people, moments)).sum()
+        else:
+            several = (turns & (np.diff(times) == 0)).sum() > 2
+        if several:
             keys = ", ".join(map(table.key, [*roles["clip"], column]))
             raise ValueError(
                 f"{SEVERAL_PEOPLE}: see column {table.key(column)}. Keep one person's rows"
@@ -183,7 +192,7 @@ def _check_one_person(table: Table, roles: Roles, clip: np.ndarray, label: np.nd
 
 def _advice(table: Table, roles: Roles, codes: np.ndarray, one_point: bool) -> str:
     """An option that tells the repeated rows apart, if a spare column does."""
-    timed = bool(roles["order"])
+    timed = bool(roles["order"] or roles["joint"])
     for column in roles["spare"]:
         own = _codes(table, [column])
         split = _pairs(codes, own)
@@ -193,22 +202,24 @@ def _advice(table: Table, roles: Roles, codes: np.ndarray, one_point: bool) -> s
             return (
                 f"Tell its rows apart with columns={{'{role}': [{', '.join(map(table.key, [*roles[role], column]))}]}}."
             )
-    if timed and not roles["joint"]:
+    if roles["order"] and not roles["joint"]:
         ignore = f"columns={{'ignore': {table.key(roles['order'][0])}}}"
         return f"If it shows several people or clips, add a clip column. If the clock is just coarse, give {ignore}."
     return "Add a column that tells clips apart, or one that numbers each clip's frames."
 
 
-def _between_blank_lines(table: Table, runs: np.ndarray, labelled: bool) -> np.ndarray:
+def _between_blank_lines(table: Table, runs: np.ndarray, labelled: bool, options: Options) -> np.ndarray:
     blocks = _runs(table.lines - np.arange(len(runs)))
     sizes = np.bincount(blocks)
-    if labelled and len(sizes) > 1 and np.median(sizes) > 1 and _pairs(blocks, runs).max() == blocks.max():
+    if labelled and len(sizes) > 1 and sizes.min() > 1 and _pairs(blocks, runs).max() == blocks.max():
+        options.note("Clips were taken to end at blank lines.")
         return blocks
     sizes = np.bincount(_runs(table.lines - table.slots))
     if runs.any() or (len(sizes) > 3 and np.median(sizes) > 9):
+        line = table.lines[(runs if runs.any() else blocks) > 0][0]
         raise ValueError(
-            "it is unclear where its clips end: add a clip column, or name it in columns={'clip': ...}. If each row "
-            "is a whole clip, reshape the rows, and pass load_dataset a list of arrays with labels=."
+            f"it is unclear where its clips end, as at line {line}: "
+            f"add a clip column, or name it in columns={{'clip': ...}}. {_CLIP_A_ROW}"
         )
     return runs
 

@@ -44,6 +44,7 @@ def _list_files(root: Path, skipped: list[str]) -> dict[Path, list[Path]]:
         skipped += [(here / name).relative_to(root).as_posix() for name in sorted(hidden)]
         below[:] = sorted(set(below) - hidden, key=natural)
         folders[here] = [here / name for name in sorted(set(names) - hidden, key=natural)]
+        skipped += [here.relative_to(root).as_posix()] * (not below and not names)
         with naming(folder):
             size += sum(check_size(file) for file in folders[here] if file.suffix.lower() in READERS)
         if (count := count + len(names) + len(below)) > MAX_FILES or size > MAX_TOTAL_BYTES:
@@ -82,7 +83,9 @@ def read_folder(root: Path, options: Options, skipped: list[str]) -> tuple[list[
             name = unicodedata.normalize("NFC", path.relative_to(root).as_posix() if path != root else root.name)
             with naming(name):
                 try:
-                    found = build(read(group, options), name, options, "/" in name or options.labels is not None)
+                    if _lists_events(content := read(group, options)):
+                        continue
+                    found = build(content, name, options, "/" in name or options.labels is not None)
                 except NoData as error:
                     if path.suffix.lower() not in (".txt", ".json", ".xlsx"):
                         raise
@@ -94,6 +97,12 @@ def read_folder(root: Path, options: Options, skipped: list[str]) -> tuple[list[
     _check_strays(root, folders, used, causes)
     skipped += [file.relative_to(root).as_posix() for files in folders.values() for file in files if file not in used]
     return clips, paths
+
+
+def _lists_events(content: Any) -> bool:
+    """Whether a table says when gestures happen, and so holds no recording."""
+    names = {name.casefold() for name in getattr(content, "header", None) or []}
+    return {"start", "end"} <= names <= {"", "recording", "file", "label", "subject", "start", "end"}
 
 
 def _check_strays(root: Path, folders: dict[Path, list[Path]], used: set[Path], causes: dict[Path, str]) -> None:

@@ -62,13 +62,15 @@ def find_header(top: list[list[str]]) -> tuple[list[str] | None, int, int, str]:
                 break
         head.append(row)
     else:
+        if any(re.match(r"[(\[]\s*-?[\d.]+[, ]", cell) for row in top for cell in row):
+            raise ValueError("its cells hold lists of numbers. Save each x, y and z in a column of its own.")
         raise NoData("it holds no row of numbers.")
     names = None
     if named:
         axes = [n for n in named if _is_axes(head[n])]
         last = axes[0] if axes else max(named, key=lambda n: len(set(head[n])))  # A row of units repeats itself.
         stack = [(row + [""] * width)[: max(width, len(head[last]))] for row in head[: last + 1] if any(row)]
-        names = flatten(stack, [row[0] for row in stack]) if axes else head[last]
+        names = flatten(stack) if axes else head[last]
     while width > 1 and not any("".join(row[width - 1 :]).strip() for row in [names or [], *top[start:]]):
         width -= 1  # A separator at the end of each line.
     if names and (len(names) < width or any(names[width:])):
@@ -80,7 +82,7 @@ def find_header(top: list[list[str]]) -> tuple[list[str] | None, int, int, str]:
 
 
 def _is_axes(row: list[str]) -> bool:
-    return "xy" in "".join(_axis(cell) or "-" for cell in row)
+    return bool(re.search("xy|yx", "".join(_axis(cell) or "-" for cell in row)))
 
 
 def _axis(cell: str) -> str:
@@ -88,21 +90,26 @@ def _axis(cell: str) -> str:
     return match[1] if match else ""
 
 
-def flatten(stack: list[list[str]], titles: Sequence[Any], joined: bool = False) -> list[str]:
+def _heads_joint(row: list[str], n: int) -> bool:
+    """Whether a cell's name spans its neighbour, by a blank or by repetition."""
+    return bool(row[n]) and (row[n + 1 : n + 2] in ([""], [row[n]]) or row[n - 1] == row[n])
+
+
+def flatten(stack: list[list[str]], levels: Sequence[Any] = ()) -> list[str]:
     """One name for each column, from rows that name joints above a row of axes (DeepLabCut, TRC, Vicon).
 
-    Rows that name no joints are titles, unless they are to be `joined`, as the levels of a DataFrame's columns are.
+    Rows that name no joints are titles, unless they are the `levels` of a DataFrame's columns, which are joined.
     """
     *above, axes = stack
     starts = [n for n, cell in enumerate(axes) if _axis(cell) == "x"]
-    for title, row in zip(titles, above, strict=False):
-        if str(title).lower() == "individuals" and len(people := {row[n] for n in starts} - {"single"}) > 1:
+    for title, row in zip(levels or [""] * len(above), above, strict=False):
+        if "individuals" in (title, *row) and len(people := {row[n] for n in starts} - {"single"}) > 1:
             raise ValueError(
                 f"{SEVERAL_PEOPLE}: individuals {', '.join(sorted(people))}. Save each one's columns apart."
             )
-    rows = [row for row in above if starts and all(row[n] and row[n + 1 : n + 2] in ([""], [row[n]]) for n in starts)]
+    rows = [row for row in above if starts and all(_heads_joint(row, n) for n in starts)]
     if not rows:
-        return ["_".join(filter(None, cells)) for cells in zip(*stack, strict=True)] if joined else axes
+        return ["_".join(filter(None, cells)) for cells in zip(*stack, strict=True)] if levels else axes
     best = max(rows[::-1] if len(starts) == 1 else rows, key=lambda row: len({row[n] for n in starts}))
     if len({best[n] for n in starts}) < len(starts):  # Such as a position and a rotation for each joint.
         rows = [row for row in rows if len({row[n] for n in starts}) > 1]
@@ -111,7 +118,7 @@ def flatten(stack: list[list[str]], titles: Sequence[Any], joined: bool = False)
         rows = [best]
     names, joint = [], ""
     for n, cell in enumerate(axes):
-        joint = " ".join(row[n] for row in rows) if n in starts else joint
+        joint = " ".join(row[n] for row in rows) if all(row[n] for row in rows) else joint
         own = next((row[n] for row in stack[::-1] if row[n]), "")
         names.append(f"{joint}_{_axis(cell)}" if joint and _axis(cell) else own)
     return names

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...layouts import HOLISTIC, MEDIAPIPE
 from ...skeleton import Skeleton
-from .headers import SEVERAL_PEOPLE
 from .options import Options
 
 _HOLISTIC_WIDTHS = (258, 1662, 1692)  # The pose as 33 x 4, perhaps the face, and each hand as 21 x 3.
@@ -50,24 +49,26 @@ def _third_is_confidence(values: np.ndarray) -> bool:
     if not like_scores(third) or not (third > 0).any():
         return False
     in_image = not ((plane < -0.5) | (plane > 1.5)).any()
-    from_a_2d_tracker = values.shape[1] in (17, 18, 25, 26, 133) and in_image
+    from_a_2d_tracker = values.shape[1] in (17, 18, 25, 26, 133) or ((third > 0.9) & (third <= 1)).mean() > 0.4
     flickers = _step(third) > 5 * _step(plane) > 0
-    return bool((plane > 20).any() or from_a_2d_tracker or flickers or not (third % 1 > 0).any())
+    return bool((plane > 20).any() or (from_a_2d_tracker and in_image) or flickers or not (third % 1 > 0).any())
 
 
 def unnamed_points(values: np.ndarray, options: Options, one_joint: bool = False) -> Points:
     """Points from (rows, numbers) or (rows, joints, numbers). With `one_joint`, a row is one joint's."""
     if values.ndim == 4 and values.shape[1] == 1:
         values = values[:, 0]
-    is_holistic = values.ndim == 2 and values.shape[1] in _HOLISTIC_WIDTHS and like_scores(values[:, 3:132:4])
-    if is_holistic and (options.skeleton is None or len(options.skeleton.joints) <= len(HOLISTIC.joints)):
-        return _holistic(values, options)
+    fits = options.skeleton is None or len(options.skeleton.joints) <= len(HOLISTIC.joints)
+    if values.ndim == 2 and values.shape[1] in _HOLISTIC_WIDTHS and fits:
+        for rows in (values, np.roll(values, 132, axis=1))[: 1 + (values.shape[1] == 258)]:  # The pose may be last.
+            if like_scores(rows[:, 3:132:4]):
+                return _holistic(rows, options)
     if values.ndim == 2:
         values = values.reshape(len(values), -1, values.shape[1] if one_joint else _numbers_a_joint(values, options))
     if values.ndim != 3 or values.shape[2] not in (2, 3, 4, 5, 7):
         raise ValueError(
             f"its shape is {values.shape}, not (frames, joints, 2 to 5) or (frames, numbers). If it is many clips, "
-            f"pass load_dataset the array itself, with labels=. If {SEVERAL_PEOPLE}, keep one."
+            "pass load_dataset the array itself, with labels=. If it is several people, keep one."
         )
     if values.shape[2] > 3 and like_scores(values[..., 3]):
         is_pose = values.shape[1] == 33 and options.skeleton is None

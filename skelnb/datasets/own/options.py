@@ -25,7 +25,7 @@ class Options:
     aspect: Any = None
     uncut: bool = False
     left_out: dict[str, None] = field(default_factory=dict, init=False)  # An ordered set.
-    notes: list[str] = field(default_factory=list, init=False)
+    notes: dict[str, None] = field(default_factory=dict, init=False)
     met: set[Any] = field(default_factory=set, init=False)  # The columns that an option named and a file had.
 
     def __post_init__(self) -> None:
@@ -50,6 +50,9 @@ class Options:
 
     def leave_out(self, what: str) -> None:
         self.left_out[what] = None
+
+    def note(self, sentence: str) -> None:
+        self.notes[sentence] = None
 
     def for_new_files(self) -> dict[str, Any]:
         """The options that read other files alike. A new file need not say its clip, label or subject."""

@@ -53,7 +53,7 @@ def _workbook(files: list[Path], options: Options) -> Table:
         files[0], None, header=None, dtype=str, na_filter=False, engine="openpyxl"
     ).items():
         try:
-            tables[name] = from_rows(iter(sheet.to_numpy().tolist()))
+            tables[name] = from_rows(iter(sheet.fillna("#ERROR").to_numpy().tolist()))
         except NoData:
             options.leave_out(f"the sheet {name!r}")
     if len(tables) > 1:
@@ -117,7 +117,7 @@ def _openpose(files: list[Path], options: Options) -> Points:
     values = np.full((len(frames), *next(iter(seen.values())).shape), np.nan)
     values[list(seen)] = list(seen.values())
     skeleton = {25: OPENPOSE_25, 18: OPENPOSE_18}.get(values.shape[1])
-    return Points(values[..., :-1], values[..., -1], skeleton and skeleton.joints, skeleton)
+    return Points(values[..., :-1], values[..., -1], skeleton.joints if skeleton else None, skeleton)
 
 
 def _ntu(files: list[Path], options: Options) -> Points:

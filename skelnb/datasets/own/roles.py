@@ -24,10 +24,10 @@ _NAMES = {
     "group": f"(type|part|hand|handedness|side){_ID}",
     "index": "|index|unnamed0|coords",
 }
-_AXIS = f"(?P<axis>[xyzvcp]|{CONFIDENCE})"
+_AXIS = f"(?P<axis>[xyzwvcp]|{CONFIDENCE})"
 _SPELLINGS = (  # hip_x and HipX; x_hip and x0; hand_x0
     rf"(?P<a>.*?)[\W_]*{_AXIS}(?P<b>)",
-    rf"(?P<a>)(?P<axis>{CONFIDENCE}|[xyzvcp])[\W_]*(?P<b>.*)",
+    rf"(?P<a>)(?P<axis>{CONFIDENCE}|[xyzwvcp])[\W_]*(?P<b>.*)",
     rf"(?P<a>.*?[\W_]){_AXIS}[\W_]*(?P<b>\d.*|(?<=[\W_]).+)",
 )
 _NO_JOINT = r"(^|[\W_])(q|rot|vel|acc|b?box|ori)([\W_\d]|$)|quat|rotation|orientation|velocity|accel|gyro|bbox|euler"
@@ -101,6 +101,11 @@ def _keys(table: Table, options: Options) -> Roles:
         if not counts_rows and not (usual == "body" and table.is_text(n) and name.lower().startswith("skeleton")):
             roles[usual].append(n)
     for role in ("label", "subject", "frame"):
+        worded = [n for n in roles[role] if table.is_text(n)]
+        if len(roles[role]) == 2 and len(worded) == 1 and role not in given:  # Such as class_no and class_name.
+            pairs = set(zip(*map(table.texts, roles[role]), strict=True))
+            if all(len(set(side)) == len(pairs) for side in zip(*pairs, strict=True)):
+                roles[role] = [n for n in roles[role] if (n in worded) != (role == "frame")]
         if len(roles[role]) > 1:
             choices = " or ".join(f"columns={{'{role}': {table.key(n)}}}" for n in roles[role])
             raise ValueError(f"several columns could be the {role}: choose with {choices}.")
@@ -111,19 +116,29 @@ def _keys(table: Table, options: Options) -> Roles:
 def _coordinates(header: tuple[str, ...], columns: tuple[int, ...]) -> tuple[dict[str, dict[str, int]], list[int]]:
     """Each joint's columns by axis ("c" is its confidence), in the file's order; and the columns left over."""
     joints: dict[str, dict[str, int]] = {}
-    left, spare = list(columns), []
+    left = list(columns)
+    spare: list[int] = []
     while found := max((_spelt(header, left, pattern) for pattern in _SPELLINGS), key=len):
         left = sorted(set(left).difference(*(axes.values() for axes in found.values())))
         joints |= {name + "'" * (name in joints): axes for name, axes in found.items()}
-    solid = any("z" in axes for name, axes in joints.items() if not re.search(_NO_JOINT, name, re.IGNORECASE))
+    turning = {name for name, axes in joints.items() if "w" in axes}  # Quaternions, unless every joint has a w.
+    # Beside named joints, x1, y1, x2 and y2 are the corners of a box.
+    corners = {"1", "2"} if [name for name in joints if name.isdecimal()] == ["1", "2"] and len(joints) > 9 else set()
+    others = {name for name in joints if re.search(_NO_JOINT, name, re.IGNORECASE)}
+    others = others.union(*(names for names in (turning, corners) if joints.keys() - others - names))
+    solid = any("z" in axes for name, axes in joints.items() if name not in others)
     for name, axes in list(joints.items()):
-        if re.search(_NO_JOINT + f"|{_IN_IMAGE}" * (solid and "z" not in axes), name, re.IGNORECASE):
+        if name in others or (solid and "z" not in axes and re.search(_IN_IMAGE, name, re.IGNORECASE)):
             spare += joints.pop(name).values()
         elif solid and "z" not in axes:
             left.insert(0, axes["x"])
+        elif "w" in axes:
+            spare.append(axes["w"])
     for n in left if joints else []:
         name, partial = _bare(header[n]), any(n == axes["x"] for axes in joints.values())
-        like_one = re.search(r"(?i:[\W_\d][xyz]$|^[xyz][\W_\d])|[a-z][XYZ]$", name)
+        like_one = re.search(r"(?i:[\W_\d][xyz]$|^[xyz][\W_\d])|[a-z][XYZ]$", name) or (
+            "'" in joints and name.lower() in "xyz"
+        )
         if partial or (like_one and not re.search(_NO_JOINT, name[:-1], re.IGNORECASE)):
             raise ValueError(f"column {header[n]!r} belongs to a joint that lacks an x, y or z column, or has two.")
     return dict(sorted(joints.items(), key=lambda item: item[1]["x"])), sorted(left + spare)
@@ -136,7 +151,7 @@ def _spelt(header: tuple[str, ...], columns: list[int], pattern: str) -> dict[st
     for column in columns:
         if match := re.fullmatch(pattern, _bare(header[column]), re.IGNORECASE):
             name = re.sub(r"(?i)[\W_]*(position|(?<![a-z])pos(?![a-z])|coord\w*)[\W_]*", "", match["a"] + match["b"])
-            axis = match["axis"].lower() if match["axis"].lower() in "xyz" else "c"
+            axis = match["axis"].lower() if match["axis"].lower() in "xyzw" else "c"
             while axis != "c" and axis in found[name.casefold()]:  # x, y, z, x, y, z, ...
                 name += "'"
             found[names.setdefault(name.casefold(), name).casefold()].setdefault(axis, column)
@@ -161,7 +176,7 @@ def _unnamed_columns(table: Table, rest: list[int], roles: Roles, options: Optio
     values = [n for n in rest if n not in texts]
     stems = [re.sub(r"\d+", "", table.header[n]) for n in values] if table.header else [""] * len(values)
     stem = max(set(stems), key=stems.count, default="")
-    if stems.count(stem) > len(stems) / 2:  # Numbered, as 0, 1, 2 or f1, f2, f3.
+    if stems.count(stem) > len(stems) / 2 and not re.search("angle|dist", stem.lower()):  # 0, 1, 2 or f1, f2, f3.
         values = [n for n, own in zip(values, stems, strict=True) if own == stem]
     elif values and (options.skeleton or options.dims):
         options.leave_out("the header's names, which have no x and y: the columns were read in order")
@@ -199,7 +214,8 @@ def _without_counter(table: Table, columns: list[int], roles: Roles, options: Op
     # A last column is a joint's confidence or state if earlier joints have one too.
     scored = any(len(columns) % n == 0 and len(columns) > n and like_scores(block[:, n - 1 :: n]) for n in (3, 4, 5, 7))
     for edge in [0] if scored else [0, -1]:
-        if fractional and few_whole_numbers(block[:, edge]):
+        lone_zero = edge == 0 and not block[:, 0].any() and block[:, 1].any()
+        if fractional and (lone_zero or few_whole_numbers(block[:, edge])):
             raise ValueError(
                 f"column {table.key(columns[edge])} holds a few whole numbers, so it may be a label and no coordinate. "
                 f"Give it a role, as in columns={{'label': {table.key(columns[edge])}}}; "

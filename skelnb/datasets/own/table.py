@@ -69,9 +69,9 @@ def as_name(cell: Any) -> str:
 def from_rows(rows: Iterator[list[str]]) -> Table:
     """The table in a file's rows, below any title and among any blank rows."""
     top, filled = [], 0
-    while filled < 100 and (row := next(rows, None)) is not None:
-        top.append(row)
-        filled += any(row)
+    while filled < 100 and (further := next(rows, None)) is not None:
+        top.append(further)
+        filled += any(further)
     header, width, start, above = find_header(top)
     # Labels such as 007, and long ids, would not survive as floats.
     verbatim = {n for row in top[start:][:9] for n, cell in enumerate(row) if re.fullmatch(r"0\d+|\d{16,}", cell)}
@@ -149,7 +149,7 @@ def from_frame(frame: pd.DataFrame) -> Table:
     if not frame.size:
         raise ValueError("it is empty.")
     levels = [[str(name) for name in frame.columns.get_level_values(n)] for n in range(frame.columns.nlevels)]
-    header = flatten(levels, frame.columns.names, joined=True)
+    header = flatten(levels, frame.columns.names)
     index = frame.index.to_frame(index=False)
     usual = [f"level_{n}" for n in range(frame.index.nlevels - 1)] + ["index"]
     usual[-1] = "time" if frame.index.dtype.kind in "fmM" else "index"

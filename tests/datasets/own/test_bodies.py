@@ -115,3 +115,31 @@ def test_files_with_other_joints_are_refused():
     clip = in_image(3)
     with pytest.raises(ValueError, match="clip 1.*lacks c"):
         load_dataset([wide(clip, "abc"), wide(clip, "abd")])
+
+
+@pytest.mark.parametrize("axes", ["Px Py Pz Qx Qy Qz Qw", "x y z ox oy oz ow", "CameraX CameraY CameraZ ColorX ColorY"])
+def test_rotations_and_pixels_beside_positions_are_no_joints(toy, axes):
+    clip, axes = toy.clips[0], axes.split()
+    data = load_dataset(wide(scored(clip, *[0.5] * (len(axes) - 3)), KINECT_V1.joints, axes))
+    assert data.skeleton == KINECT_V1 and np.array_equal(data.clips[0], clip)
+    assert len(data.left_out) == 20 * (len(axes) - 3)
+
+
+def test_a_box_is_no_joint():
+    table = wide(in_image(17, 2), COCO_17.joints, "xy")
+    for box in ("x1 y1 x2 y2", "bbox_x bbox_y bbox_w bbox_h"):
+        assert load_dataset(table.assign(**dict.fromkeys(box.split(), 0.5))).skeleton == COCO_17
+
+
+def test_a_face_whose_visibility_is_never_filled_in_is_not_lost():
+    clip = in_image(501)
+    table = wide(scored(clip, np.arange(501) < 33), range(501), "xyzv")
+    assert np.array_equal(load_dataset(table).clips[0], clip)
+
+
+def test_a_long_table_may_lack_joints_and_frame_numbers():
+    clip = in_image(33)
+    rows = pd.DataFrame(clip.reshape(-1, 3), columns=list("xyz")).assign(landmark=np.tile(range(33), 12))
+    data = load_dataset([rows, rows[rows.landmark < 25]])
+    assert data.skeleton == MEDIAPIPE and np.allclose(data.clips[0], clip)
+    assert np.array_equal(data.clips[1][:, :25], clip[:, :25]) and data.repairs["filled joints"].tolist() == [0, 96]

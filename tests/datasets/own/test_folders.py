@@ -68,6 +68,12 @@ def test_a_label_column_outranks_folders_unless_it_numbers_them(tmp_path, column
     assert data.labels.tolist() == list(labels) and len(data.left_out) == 1
 
 
+def test_a_list_of_events_is_no_recording(tmp_path):
+    save(tmp_path, ["1.csv"])
+    (tmp_path / "events.csv").write_text("file,label,start,end\n1.csv,wave,2,9\n")
+    assert load_dataset(tmp_path, uncut=True).skipped == ["events.csv"]
+
+
 def test_labels_in_file_names(tmp_path):
     save(tmp_path, ["clap_1.csv", "clap_2.csv", "wave_1.csv"])
     assert load_dataset(tmp_path, labels=r"(\w+)_").labels.tolist() == ["clap", "clap", "wave"]

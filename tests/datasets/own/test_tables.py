@@ -147,6 +147,12 @@ def test_a_clip_in_each_row_is_refused():
         load_dataset(table(), columns={"clip": ["clip", "frame"]})
 
 
+def test_a_slip_in_one_row_makes_no_class():
+    slipped = table().drop(columns="frame").assign(label=lambda t: t.label.mask(t.index == 0, "cafe."))
+    with pytest.raises(ValueError, match="'cafe.'.*one frame"):
+        load_dataset(slipped)
+
+
 def test_a_row_counter_is_no_clip_and_spare_columns_are_reported():
     data = load_dataset(wide(CLIPS[0]).assign(sample=range(12), speed=0.5))
     assert np.array_equal(data.clips, CLIPS[:1])
