@@ -44,17 +44,17 @@ def test_flips_merge_those_classes_in_training_and_in_the_vote(trained, mirrored
 
 def test_training_repeats_and_follows_its_settings(mirrored):
     def votes(**settings):
-        return CNNClassifier(epochs=4, **settings).fit(*mirrored).predict_proba(mirrored[0], n_crops=1)
+        return CNNClassifier(epochs=3, **settings).fit(*mirrored).predict_proba(mirrored[0], n_crops=1)
 
     first = votes()
     assert (votes() == first).all()
-    for setting in ({"random_state": 1}, {"label_smoothing": 0}, {"weight_decay": 0}):
+    for setting in ({"random_state": 1}, {"label_smoothing": 0}, {"weight_decay": 0}, {"local_errors": 1}):
         assert (votes(**setting) != first).any(), setting
 
 
 def test_a_pickle_without_the_newer_parameters_loads_clones_and_predicts(trained, mirrored):
     old = pickle.loads(pickle.dumps(trained))
-    del old.label_smoothing, old.weight_decay
+    del old.label_smoothing, old.weight_decay, old.local_errors
     loaded = pickle.loads(pickle.dumps(old))
     assert clone(loaded).get_params() == trained.get_params()
     assert (loaded.predict_proba(mirrored[0]) == trained.predict_proba(mirrored[0])).all()
@@ -63,7 +63,13 @@ def test_a_pickle_without_the_newer_parameters_loads_clones_and_predicts(trained
 def test_bad_input_is_named(trained, mirrored):
     with pytest.raises(ValueError, match="clip 1 has shape"):
         trained.predict([mirrored[0][0], mirrored[0][1, :52]])
-    for setting in ({"label_smoothing": 1}, {"weight_decay": -1}, {"epochs": 0}, {"pooling": "median"}):
+    for setting in (
+        {"label_smoothing": 2},
+        {"weight_decay": -1},
+        {"local_errors": 70},
+        {"epochs": 0},
+        {"pooling": "median"},
+    ):
         model = CNNClassifier(**setting)
         with pytest.raises(ValueError, match=next(iter(setting))):
             model.fit(*mirrored)

@@ -1,0 +1,135 @@
+"""What the global and the local network share: the training loop, and pickling without a backend."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from time import perf_counter
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+from tqdm import tqdm
+
+from ..checks import check_array, check_counts, check_labels
+from .backend import load_keras, repeatable
+from .images import IMAGE_SIZE
+
+
+def _one_ahead(prepare: Callable[[np.ndarray], Any], batches: np.ndarray) -> Iterator[Any]:
+    """Prepare each batch while the last one trains. One worker keeps the random draws in order."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(prepare, batches[0])
+        for batch in batches[1:]:
+            current, coming = coming, pool.submit(prepare, batch)
+            yield current.result()
+        yield coming.result()
+
+
+def _check_images(X: Any) -> np.ndarray:
+    axes: dict[str, int | None] = {"rows": IMAGE_SIZE, "columns": IMAGE_SIZE, "colours": 3}
+    if not (isinstance(X, np.ndarray) and X.dtype == np.uint8 and X.shape[1:] == tuple(axes.values())):
+        X = np.array([check_array(image, n, axes) for n, image in enumerate(X)], np.float32)
+    if not len(X):
+        raise ValueError("No clips were given.")
+    return X
+
+
+class NetworkClassifier(ClassifierMixin, BaseEstimator):
+    """A Keras network on skeleton images. A subclass builds the network, makes its batches and predicts."""
+
+    epochs: int | None
+    batch_size: int
+    learning_rate: float
+    random_state: Any
+    verbose: bool
+    label_smoothing, weight_decay, local_errors = 0.1, 0.05, 0.0  # For pickles that lack them.
+
+    def _build(self, seed: int) -> Any:
+        raise NotImplementedError
+
+    def _batch(self, images: np.ndarray, one_hot: np.ndarray, rng: np.random.Generator) -> tuple[Any, Any]:
+        """The network's input and targets for one step."""
+        raise NotImplementedError
+
+    def _loss(self) -> Any:
+        return load_keras().losses.CategoricalCrossentropy(label_smoothing=self.label_smoothing)
+
+    def _watched(self, X: Any) -> np.ndarray:
+        """Predictions for the learning curve, which may be cheaper than the final ones."""
+        return self.predict(X)
+
+    @repeatable()
+    def fit(self, X: Any, y: Any, validation: tuple[Any, Any] | None = None) -> Self:
+        """Train on images (clips, 60, 60, 3). `validation`, a pair of images and labels, is only watched."""
+        images = _check_images(X)
+        epochs = int(np.clip(75_000 // len(images), 20, 270)) if self.epochs is None else self.epochs
+        self._check_settings(epochs)
+        self.classes_, targets = np.unique(check_labels(y, len(images)), return_inverse=True)
+        seed = check_random_state(self.random_state).randint(2**30)
+        rng, steps = np.random.default_rng(seed), -(-len(images) * epochs // self.batch_size)
+        # One mean for each row and colour: it does not depend on time, so crops and flips keep their meaning.
+        self.mean_ = images.mean(axis=(0, 2), dtype=float)[:, None].astype(np.float32)
+        self.scale_ = np.float32((images[:: len(images) // 500 + 1] - self.mean_).std() or 1)
+        self.network_ = self._compiled(self._build(seed), steps)
+        one_hot = np.eye(len(self.classes_), dtype=np.float32)
+        order = np.resize([rng.permutation(len(images)) for _ in range(epochs)], (steps, self.batch_size))
+        self.history_: list[dict[str, float]] = []
+        with tqdm(np.array_split(order, min(epochs, steps)), "training", unit="epoch", disable=not self.verbose) as bar:
+            for epoch, batches in enumerate(bar, 1):
+                start = perf_counter()
+                ready = _one_ahead(lambda batch: self._batch(images[batch], one_hot[targets[batch]], rng), batches)
+                loss = np.mean([self.network_.train_on_batch(*batch, return_dict=True)["loss"] for batch in ready])
+                self.history_.append({"epoch": epoch, "loss": float(loss), "seconds": perf_counter() - start})
+                bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
+                if validation is not None and (epochs - epoch) % (epochs // 20 + 1) == 0:
+                    right = self._watched(validation[0]) == np.asarray(validation[1])
+                    self.history_[-1]["accuracy"] = 100 * right.mean()
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The likeliest class of each image."""
+        probabilities = self.predict_proba(X)
+        return self.classes_[probabilities.argmax(axis=1)]
+
+    def _check_settings(self, epochs: int) -> None:
+        check_counts(epochs=epochs, batch_size=self.batch_size)
+        for name in ("label_smoothing", "local_errors"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise ValueError(f"{name} is a share, from 0 to 1, not {getattr(self, name)!r}.")
+        if not self.weight_decay >= 0:
+            raise ValueError(f"weight_decay must be at least 0, not {self.weight_decay!r}.")
+
+    def _compiled(self, network: Any, steps: int) -> Any:
+        keras = load_keras()
+        warm_up = steps // 20 + 1
+        rate = keras.optimizers.schedules.CosineDecay(
+            0.0, steps, warmup_target=self.learning_rate, warmup_steps=warm_up
+        )
+        network.compile(keras.optimizers.AdamW(rate, weight_decay=self.weight_decay), self._loss())
+        return network
+
+    def _standardised(self, X: Any, at_once: int) -> Iterator[np.ndarray]:
+        """Checked images, a few at a time, on the scale that the network was trained on."""
+        check_is_fitted(self)
+        images, mean = _check_images(X), np.repeat(self.mean_, IMAGE_SIZE, axis=1)
+        for start in range(0, len(images), at_once):
+            yield (images[start : start + at_once] - mean) / self.scale_
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "network_" in vars(self) or "_weights" in vars(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Plain weights take the network's place, so unpickling needs no backend until it predicts."""
+        state = dict(super().__getstate__())
+        if (network := state.pop("network_", None)) is not None:
+            state["_weights"] = network.get_weights()
+        return state
+
+    @cached_property
+    def network_(self) -> Any:
+        check_is_fitted(self)
+        network = self._build(0)
+        network.set_weights(self._weights)  # type: ignore[attr-defined]
+        return network
