@@ -33,13 +33,13 @@ def natural(text: str) -> list[Any]:
 
 @lru_cache(maxsize=16)
 def _in_full(names: tuple[str, ...]) -> list[str]:
-    """MediaPipe's names for its numbered landmarks, with "" for the face's. Other names lose a shared prefix."""
+    """MediaPipe's names for its numbered landmarks, with "" for the face's. Other names lose a shared affix."""
     parts = [re.fullmatch(r"(.*?)[\W_]*(\d+)\D*", name) for name in names]
-    if not all(parts):
-        people = {name.rpartition(":")[0] for name in names}
-        bare = [name.rpartition(":")[2] for name in names]
-        if len(people) > 1 and len(set(bare)) < len(bare):
-            raise ValueError(f"{SEVERAL_PEOPLE}: {', '.join(sorted(people))}. Export one at a time.")
+    people = {name.rpartition(":")[0] for name in names}
+    bare = [name.rpartition(":")[2] for name in names]
+    if len(people) > 1 and len(set(bare)) < len(bare):
+        raise ValueError(f"{SEVERAL_PEOPLE}: {', '.join(sorted(people))}. Export one at a time.")
+    if sum(map(bool, parts)) < len(HAND.joints):
         # Such as HipP and HeadP, for positions.
         ending = len(commonprefix([name[::-1] for name in bare])) * (len(bare) > 9)
         bare = [name[: len(name) - ending] or name for name in bare]
@@ -47,15 +47,16 @@ def _in_full(names: tuple[str, ...]) -> list[str]:
             return [TWO_HANDS.joints[joint] for joint in np.argsort(order)]
         return bare
     groups: dict[str, dict[int, int]] = defaultdict(dict)
-    for place, part in enumerate(filter(None, parts)):
-        groups[part[1].casefold()][int(part[2])] = place
+    for place, part in enumerate(parts):
+        if part:
+            groups[part[1].casefold()][int(part[2])] = place
     full = list(names)
     for group, places in groups.items():
         known = next((joints for pattern, joints in _GROUPS.items() if re.search(pattern, group)), None)
-        if len(groups) == 1 and len(places) in _BY_COUNT:
+        if len(places) == len(names) and len(names) in _BY_COUNT:
             known = _BY_COUNT[len(places)].joints
         numbers = sorted(places)
-        if known == [] and len(groups) > 1:
+        if known == [] and len(places) < len(names):
             known = [""] * len(numbers)
         if not known or numbers != list(range(numbers[0], numbers[0] + len(known))):
             return list(names)

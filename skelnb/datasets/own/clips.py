@@ -149,11 +149,16 @@ def _groups(
         return keys
     if moments is None or times is None:
         return _between_blank_lines(table, _runs(keys), bool(roles["label"]), options)
+    steps = np.diff(times, prepend=times[0])
+    by_joint = roles["joint"] and (np.diff(joints) == 0).mean() > 0.5
+    # A clock that starts again need not show the same time twice.
+    resets = np.zeros(len(steps), bool)
+    if not roles["frame"] and not by_joint and (steps > 0).sum() > 3 * (steps < 0).sum():
+        resets = (steps < -3 * np.median(steps[steps > 0])) & (np.diff(keys, prepend=-1) == 0)
     if not roles["clip"]:
         keys = _runs(keys)
-        if _repeats(_pairs(keys, moments)).any():  # Frames start again with each clip.
-            falls = np.diff(times, prepend=times[0]) < 0
-            by_joint = roles["joint"] and (np.diff(joints) == 0).mean() > 0.5
+        if resets.any() or _repeats(_pairs(keys, moments)).any():  # Frames start again with each clip.
+            falls = steps < 0
             keys = _runs(keys + np.cumsum(falls & (joints == joints[0]) if by_joint else falls))
     elif roles["frame"] and (changed := keys != _pairs(clip, subject)).any():
         line, column = table.lines[changed][0], table.key(roles["label"][0])
@@ -164,6 +169,9 @@ def _groups(
     if (twice := _repeats(_pairs(keys, moments))).any():
         cause = f"line {table.lines[twice][0]} repeats a frame or time of its clip"
         raise ValueError(f"{cause}. {_advice(table, roles, _pairs(keys, moments), one_point)}")
+    if roles["clip"] and resets.any():
+        advice = "Add the column that tells its takes apart to columns={'clip': [...]}, or sort its rows by time"
+        raise ValueError(f"the time starts again within a clip at line {table.lines[resets][0]}. {advice}.")
     return keys
 
 

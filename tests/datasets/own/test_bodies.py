@@ -50,6 +50,11 @@ def test_holistic_by_name_in_a_wide_or_long_table():
     assert len(data.skeleton.bones) == 74 and np.array_equal(HOLISTIC.arranged(data.clips[0]), wanted)
 
 
+def test_a_named_pose_with_numbered_hands():
+    joints = MEDIAPIPE.joints + [f"{side}_hand_{n}" for side in ("left", "right") for n in range(21)]
+    assert load_dataset(wide(in_image(75), joints)).skeleton == HOLISTIC
+
+
 def test_one_hand_and_two():
     assert load_dataset([in_image(21).reshape(12, 63)]).skeleton == HAND
     assert not load_dataset([in_image(21) * 170]).skeleton.bones  # A suit of 21 markers, in centimetres.

@@ -153,6 +153,13 @@ def test_a_slip_in_one_row_makes_no_class():
         load_dataset(slipped)
 
 
+def test_a_clock_that_starts_again_never_interleaves_two_takes():
+    takes = pd.concat([wide(clip).assign(time=np.arange(12) / 30 + n / 1000) for n, clip in enumerate(CLIPS)])
+    assert np.array_equal(load_dataset(takes).clips, CLIPS)
+    with pytest.raises(ValueError, match="time starts again within a clip at line 14"):
+        load_dataset(takes.assign(trial=1))
+
+
 def test_a_row_counter_is_no_clip_and_spare_columns_are_reported():
     data = load_dataset(wide(CLIPS[0]).assign(sample=range(12), speed=0.5))
     assert np.array_equal(data.clips, CLIPS[:1])
