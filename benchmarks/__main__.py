@@ -7,7 +7,9 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-BENCHMARKS = [path.stem for path in sorted(Path(__file__).parent.glob("[a-z]*.py")) if b"\ndef run(" in path.read_bytes()]
+BENCHMARKS = [
+    path.stem for path in sorted(Path(__file__).parent.glob("[a-z]*.py")) if b"\ndef run(" in path.read_bytes()
+]
 
 
 def hardware() -> str:

@@ -46,7 +46,9 @@ def test_running_again_on_other_data_replaces_the_rows(tmp_path, toy):
     for name in ("first", "second"):
         for n in range(4):
             (tmp_path / name / "ab"[n % 2]).mkdir(parents=True, exist_ok=True)
-            pd.DataFrame(toy.clips[n].reshape(-1, 60)).to_csv(tmp_path / name / "ab"[n % 2] / f"{n}.csv", index=False, header=False)
+            pd.DataFrame(toy.clips[n].reshape(-1, 60)).to_csv(
+                tmp_path / name / "ab"[n % 2] / f"{n}.csv", index=False, header=False
+            )
         Report("04", dataset=str(tmp_path / name), read_options={"dims": 3}).save(SCORES, "scores", {"accuracy": 0.5})
     assert ["second" in label for label in results.read("scores").data] == [True]
     assert len(list(results.run_folder().glob("figures/scores*"))) == 2

@@ -13,12 +13,14 @@ import yaml
 from .. import results
 from ..datasets import CATALOGUE, DatasetUnavailable, load_dataset, sources
 from ..paths import cache_folder, data_folder
-from . import compare, execute, publish, series
+from . import book, compare, copies, execute, publish, series
 from .series import Notebook, RunError
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="skelnb", description="Regenerate the tables and figures of both papers.")
+    parser = argparse.ArgumentParser(
+        prog="skelnb", description="Run the notebooks, and train and use classifiers of skeleton clips."
+    )
     commands = parser.add_subparsers(required=True)
     run = commands.add_parser("run", help="execute notebooks into a new run folder")
     check = commands.add_parser("check", help="execute notebooks and compare their tables with the committed ones")
@@ -37,6 +39,8 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--no-book", action="store_true", help="do not build the run's HTML pages")
     check.add_argument("--available", action="store_true", help="skip notebooks whose data cannot be had")
     commands.add_parser("data", help="list the data sets, and how to get those missing").set_defaults(action=_data)
+    for module in (book, copies):
+        module.add_commands(commands)
     return parser
 
 
@@ -98,7 +102,7 @@ def _run(args: argparse.Namespace) -> int:
     if args.publish:
         publish.publish(notebooks, parameters, folder, stamp)
         print("Published to notebooks/ and figures/.")
-    page = folder / "run.md"
+    page = folder / "run.md" if args.no_book else book.build(folder, folder)
     print(f"The notebooks took {sum(seconds.values()) / 60:.1f} min. Open {page}")
     return 0
 

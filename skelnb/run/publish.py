@@ -11,8 +11,9 @@ import nbformat
 
 from .. import results
 from ..paths import IN_CHECKOUT, SERIES
+from .copies import set_up_cell
 from .execute import executed
-from .series import Notebook, RunError
+from .series import Notebook, RunError, tags
 
 
 def check_publishable(notebooks: Sequence[Notebook], parameters: Mapping[str, Any]) -> str:
@@ -41,6 +42,8 @@ def tidy(path: Path) -> Any:
     notebook.metadata = {key: notebook.metadata[key] for key in ("kernelspec", "language_info")}
     for cell in notebook.cells:
         cell.metadata = {key: v for key, v in cell.metadata.items() if v and key not in ("papermill", "execution")}
+        if "colab" in tags(cell):
+            cell.source = set_up_cell()
     for count, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
         for numbered in (cell, *(output for output in cell.outputs if "execution_count" in output)):
             numbered.execution_count = count
