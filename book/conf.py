@@ -1,7 +1,9 @@
 """Sphinx's settings. `skelnb book` gathers the pages and runs Sphinx."""
 
 import re
+from collections.abc import Iterator
 from importlib.resources import files
+from itertools import groupby
 from typing import Any
 
 from docutils import nodes
@@ -36,31 +38,35 @@ html_theme_options = {
 }
 html_context = {"default_mode": "light"}
 html_copy_source = html_show_copyright = False
+html_show_search_summary = False  # A page that is opened as a file may not fetch the others.
 mathjax_path = "tex-svg-full.js"  # This build of MathJax is one file, fonts included.
 html_static_path = ["book.css", "book.js", str(files("sphinx-mathjax-offline") / "static" / "mathjax" / mathjax_path)]
 html_css_files = ["book.css"]
 html_js_files = ["book.js"]
 
-_MENTION = re.compile(
-    r"\b[Nn]otebooks? \d\d\b(?:(?:, |, and | and | or | to |–)\d\d\b(?![.,]\d|%))*".replace(" ", r"\s")
-)
+_MENTION = re.compile(r"\b[Nn]otebooks?\s\d\d\b(?:(?:,?\s(?:and|or|to)\s|,\s|–)\d\d\b(?![.,]\d|%))*")
+_LINK = re.compile(r"(?:[Nn]otebook\s)?(\d\d)")
 _NO_LINKS = (nodes.reference, nodes.title, nodes.literal, nodes.FixedTextElement, nodes.math)
 
 
 def link_notebooks(app: Sphinx, tree: nodes.document, page: str) -> None:
     """Make a link of every "notebook 08", and of each number in "notebooks 03 to 05"."""
     lessons = {name.removeprefix("notebooks/")[:2]: name for name in sorted(app.env.found_docs, reverse=True)}
-    for text in list(tree.findall(nodes.Text)):
-        if not (mentions := list(_MENTION.finditer(text))) or _inside(text, _NO_LINKS):
-            continue
-        parts: list[nodes.Node] = []
+
+    def linked(text: str) -> Iterator[nodes.Node]:
         done = 0
-        for link in (link for m in mentions for link in re.compile(r"(\w+k\s)?(\d\d)").finditer(text, *m.span())):
-            if lessons.get(link[2], page) != page:
-                address = app.builder.get_relative_uri(page, lessons[link[2]])
-                parts += [nodes.Text(text[done : link.start()]), nodes.reference("", link[0], refuri=address)]
+        for link in (link for mention in _MENTION.finditer(text) for link in _LINK.finditer(text, *mention.span())):
+            if lessons.get(link[1], page) != page:
+                yield nodes.Text(text[done : link.start()])
+                yield nodes.reference("", link[0], refuri=app.builder.get_relative_uri(page, lessons[link[1]]))
                 done = link.end()
-        text.parent.replace(text, [*parts, nodes.Text(text[done:])])
+        yield nodes.Text(text[done:])
+
+    for element in list(tree.findall(nodes.TextElement)):
+        if not _inside(element, _NO_LINKS) and _MENTION.search(element.astext()):
+            # Each line of a paragraph is a text of its own, and a mention may span two.
+            runs = groupby(element.children, lambda child: isinstance(child, nodes.Text))
+            element[:] = [node for is_text, run in runs for node in (linked("".join(run)) if is_text else run)]
 
 
 def _inside(node: nodes.Node, kinds: tuple[type, ...]) -> bool:

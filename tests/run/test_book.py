@@ -14,6 +14,7 @@ from skelnb.paths import SERIES
 from skelnb.run import book, execute
 from skelnb.run.series import Notebook
 
+pytestmark = pytest.mark.filterwarnings("ignore::sphinx.deprecation.RemovedInSphinx11Warning")  # Its extensions'.
 LABEL = r"""<b>wave</b> *left* $x$ \(y\) {sub}`z` -- "hi" [a](b)"""
 OWN = "notebooks/99_my own.html"
 CELLS = {
@@ -87,7 +88,7 @@ def test_mentions_of_notebooks_are_links(site):
     sentence = next(p for p in article(site / OWN).select("p") if p.text.startswith("See"))
     assert {link.text: link["href"][:2] for link in sentence.select("a")} == {
         "Notebook 08": "08",
-        "notebooks 03": "03",
+        "03": "03",
         "04": "04",
     }
 
@@ -110,6 +111,7 @@ def page(browser, request):
     """A tab that refuses, and fails on, any request to the network."""
     tab, faults = browser.new_page(viewport={"width": request.param, "height": 800}), []
     tab.route(re.compile("^https?:"), lambda route: (faults.append(route.request.url), route.abort()))
+    tab.set_default_timeout(10_000)
     tab.on("pageerror", faults.append)
     yield tab
     tab.close()
