@@ -10,7 +10,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 project = html_title = "skelnb"
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_nb", "sphinx.ext.autodoc"]
 smartquotes = False  # It would rewrite users' labels, and --options.
 
 # Markdown is read as JupyterLab reads it. MyST's own marks would act on users' labels.
@@ -27,7 +27,7 @@ default_role = "code"
 autodoc_default_options = {"members": True, "member-order": "bysource"}
 autodoc_typehints = "none"  # The docstrings give shapes, which say more.
 autodoc_inherit_docstrings = False
-napoleon_use_param = napoleon_use_rtype = False
+toc_object_entries_show_parents = "hide"
 
 html_theme = "sphinx_book_theme"
 html_theme_options = {
@@ -78,6 +78,13 @@ def skip_inherited(app: Sphinx, what: str, name: str, member: Any, skip: bool, o
     return str(getattr(member, "__module__", "")).startswith("sklearn") or None
 
 
+def list_parameters(app: Sphinx, what: str, name: str, member: Any, options: Any, lines: list[str]) -> None:
+    """Our docstrings say `name : meaning` under their headings, where numpydoc would expect a type."""
+    text = re.sub(r"^(\w+)\n-{3,}$", r".. rubric:: \1\n", "\n".join(lines), flags=re.MULTILINE)
+    lines[:] = re.sub(r"^(\w[\w, ]*) :(?=\s)", r":`\1`:", text, flags=re.MULTILINE).split("\n")
+
+
 def setup(app: Sphinx) -> None:
     app.connect("doctree-resolved", link_notebooks)
     app.connect("autodoc-skip-member", skip_inherited)
+    app.connect("autodoc-process-docstring", list_parameters)
