@@ -152,4 +152,5 @@ def read(item: str, committed: bool = False) -> pd.DataFrame:
     if not paths:
         return pd.DataFrame()
     table = pd.concat(map(read_csv, paths), ignore_index=True)
-    return table.fillna(dict.fromkeys(PROVENANCE, "")).assign(origin=source + ", " + table.origin)
+    table = table.assign(**{name: table[name].astype(object).fillna("") for name in PROVENANCE})
+    return table.assign(origin=source + ", " + table.origin)

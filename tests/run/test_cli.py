@@ -67,7 +67,7 @@ def test_publish_then_check_then_drift(repo, capsys):
     for options in (["--long"], []):  # The second keeps the results of the first.
         assert run("1", "--publish", *options) == 0
         git("add", "notebooks", "figures")
-        git("commit", "-m", "publish")
+        git("commit", "--allow-empty", "-m", "publish")
     assert sorted(path.name for path in (repo / "figures").iterdir()) == ["01.json", "scores.csv", "seeds.csv"]
     published = (repo / f"notebooks/{NAME}.ipynb").read_text()
     assert "papermill" not in published and str(repo) not in published and '"execution_count": 2' in published
