@@ -72,7 +72,8 @@ def _read(source: Any, options: Options, skipped: list[str]) -> tuple[str, list[
         raise ValueError(f"Give a path, a DataFrame, or a list of clips with labels=, not {type(source).__name__}.")
     if isinstance(source, np.ndarray) and source.ndim == 3 and source.shape[2] <= 5 and options.labels is None:
         source = [source]  # One clip, not a list of one-joint clips.
-    clips, paths = [], []
+    clips = []
+    paths: list[str] = []
     for n, item in enumerate([source] if isinstance(source, pd.DataFrame) else source):
         with naming(name := "the table" if item is source else f"clip {n}"):
             content = from_frame(item) if isinstance(item, pd.DataFrame) else item
