@@ -56,7 +56,7 @@ def race(names: Sequence[str], classes: np.ndarray, bounds: np.ndarray, distance
     order = distances.argsort()
     rivals = order[classes[order] != classes[order[0]]]
     shown = dict(zip(["the winner", "its nearest rival"], [order[0], *rivals[:1]], strict=False))
-    shown["the first to drop out"] = (states > 0).sum(axis=(1, 2)).argmin()
+    shown["the least visited"] = (states > 0).sum(axis=(1, 2)).argmin()
     figure = plt.figure(figsize=(8, 5.8))
     top, bottom = figure.subfigures(2, 1, height_ratios=(1, 1.05))
     ax, nearest = top.subplots(), order[:10]
