@@ -27,6 +27,7 @@ _CLASSES = {
     for module, names in {
         "cnn.classifier": "CNNClassifier",
         "cnn.images": "SkeletonImages",
+        "cnn.local": "LocalCNNClassifier",
         "detection.detector": "Detector",
         "detection.encoding": "Encoder",
         "detection.network": "Network",

@@ -44,6 +44,9 @@ def repair(clip: np.ndarray, name: str, skeleton: Skeleton | None = None) -> tup
         raise ValueError(f"{name}: no frame is left once the lost ones (zeros, NaN, empty cells) are dropped.")
     dropped, clip, lost = len(clip) - len(times), clip[times], lost[times]
     never = lost.all(axis=0)
+    for joint in skeleton.center if skeleton else ():
+        if lost[0, joint] and not never[joint] and _starts_at_origin(clip, lost, joint):
+            lost[: lost[:, joint].argmin(), joint] = False
     zero = never & ~clip.any(axis=2).all(axis=0)  # A joint that is never anything but zero may be the origin.
     gaps, hands = lost.any(axis=0) & ~never, _hands(skeleton)
     clip[:, never] = np.where(zero[never], 0, np.nan)[:, None]
@@ -111,6 +114,13 @@ def _hands(skeleton: Skeleton | None) -> list[tuple[list[int], int]]:
         if (wrist := skeleton.parents[hand[0]]) >= 0 or other is not hand:
             places.append((hand, wrist if wrist >= 0 else other[0]))
     return places
+
+
+def _starts_at_origin(clip: np.ndarray, lost: np.ndarray, joint: int) -> bool:
+    """Whether a joint is first seen beside zero, as when a clip is measured from where the hip began."""
+    first = lost[:, joint].argmin()
+    near = np.linalg.norm(clip[first, joint]) < _radius(clip[first, ~lost[first]]) / 4
+    return bool(near and not clip[:first, joint].any())
 
 
 def _bridge(track: np.ndarray, gap: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from skelnb import DADTWClassifier, DTWNNClassifier, Skeleton, SkeletonFeatures, SkeletonImages
+from skelnb.cnn.faults import KINDS, spoil
 from skelnb.layouts import MSR_ACTION3D, UTD_MHAD
 from skelnb.proportions import Proportions
 from skelnb.skeleton import NamedClip
@@ -96,3 +97,10 @@ def test_a_loaded_clip_is_put_in_order_by_its_names(toy, encoder):
     model, clip = encoder(toy.skeleton).fit(toy.clips), toy.clips[0]
     named = NamedClip(clip[:, ::-1], toy.skeleton.joints[::-1])
     assert np.array_equal(model.transform([named]), model.transform([clip]))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_made_up_errors_on_real_clips_pass(real, kind):
+    data = real("msr-action3d")
+    clips = spoil(data.clips[1::2], data.skeleton, kind)
+    assert len(Proportions.of(data.clips[::2], data.skeleton).check(clips)) == len(clips)

@@ -77,6 +77,14 @@ def test_a_joint_at_the_origin_is_not_lost(toy):
         assert all(np.array_equal(a, b) for a, b in zip(check_clips(centred, toy.skeleton, pose=pose), centred))
 
 
+def test_a_clip_measured_from_where_the_hip_began_is_clean(toy):
+    clip = toy.clips[0] - toy.clips[0][0, 0]
+    assert np.array_equal(check_clips([clip], toy.skeleton)[0], clip)
+    lost = toy.clips[0].copy()
+    lost[0, 0] = 0
+    assert np.array_equal(check_clips([lost], toy.skeleton)[0][0, 0], lost[1, 0])
+
+
 def test_repair_counts_and_is_idempotent(toy):
     clip = toy.clips[0].copy()
     clip[:2], clip[5:8, 7] = 0, np.nan

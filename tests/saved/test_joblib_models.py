@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
+from skelnb.model_file import load_model, save_model
+
 FOLDER = Path(__file__).parent / "7d2ed97"
 ANSWERS = joblib.load(FOLDER / "answers.joblib")
 CLIPS, EXTRA = ANSWERS["clips"], (ANSWERS["extra clips"], ANSWERS["extra labels"])
@@ -58,9 +60,17 @@ def test_a_loaded_model_takes_padded_clips(name):
     assert load(name).predict(padded).tolist() == ANSWERS[name]["labels"].tolist()
 
 
+@pytest.mark.parametrize("name", ["recipe", *PIPELINES])
+def test_a_loaded_model_can_move_to_a_model_file(name, tmp_path):
+    save_model(load(name), tmp_path / name)
+    assert load_model(tmp_path / name).predict(CLIPS).tolist() == ANSWERS[name]["labels"].tolist()
+
+
 @pytest.mark.skipif(find_spec("tensorflow") is None, reason="TensorFlow is not installed")
-def test_the_cnn_predicts_the_same():
+def test_the_cnn_predicts_the_same(tmp_path):
     model = load("cnn")
     assert model.predict(CLIPS).tolist() == ANSWERS["cnn"]["labels"].tolist()
     assert np.allclose(model.predict_proba(CLIPS), ANSWERS["cnn"]["scores"], atol=1e-4)
     assert repr(clone(model)) == repr(model)
+    save_model(model, tmp_path / "cnn")
+    assert np.array_equal(load_model(tmp_path / "cnn").predict_proba(CLIPS), model.predict_proba(CLIPS))
