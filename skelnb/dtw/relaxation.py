@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from .classifiers import DADTWClassifier, DTWNNClassifier
-from .warping import unrelaxed_distance
+from .warping import _unrelaxed, accumulate, squared_distances
 
 
 def three_distances(Xs: np.ndarray, Ys: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -15,7 +14,16 @@ def three_distances(Xs: np.ndarray, Ys: np.ndarray, labels: np.ndarray) -> np.nd
     >>> three_distances(np.array([[[1], [5], [3], [5]]]), Ys, np.array(["wave", "wave"])).ravel().round()
     array([ 2.,  5., 12.])
     """
-    classes = [Ys[labels == label] for label in np.unique(labels)]
-    relaxed = DADTWClassifier(prealign=False).fit(Ys, labels).class_distances(Xs)
-    unrelaxed = [[unrelaxed_distance(X, members) for members in classes] for X in Xs]
-    return np.array([relaxed, unrelaxed, DTWNNClassifier().fit(Ys, labels).class_distances(Xs)])
+    centre = Ys.mean(axis=(0, 1))
+    distances = np.empty((3, len(Xs), len(np.unique(labels))))
+    total = np.empty((Ys.shape[1], Xs.shape[1]))
+    for c, label in enumerate(np.unique(labels)):
+        members = Ys[labels == label] - centre
+        frames = members.reshape(-1, Ys.shape[2])
+        norms = np.einsum("nk,nk->n", frames, frames)
+        for x, X in enumerate(Xs):
+            # One product gives the costs for all three. They lie as d[n, j, i], and DTW is the same transposed.
+            d = squared_distances(frames, X - centre, norms).astype(float).reshape(*members.shape[:2], -1)
+            nearest = min(accumulate(cost, total) for cost in d)
+            distances[:, x, c] = accumulate(d.min(axis=0), total), _unrelaxed(np.ascontiguousarray(d.T)), nearest
+    return distances

@@ -182,12 +182,12 @@ def _uncrossed(places: np.ndarray, joints: np.ndarray, x: float, heights: np.nda
     return joints[linear_sum_assignment(lengths)[1]]
 
 
-def overlays(stages: Mapping[str, Sequence[np.ndarray]], skeleton: Skeleton, unit: str) -> Any:
-    """A panel for each titled list of poses, drawn over one another in a colour each, all at one scale."""
+def overlays(stages: Mapping[str, Sequence[np.ndarray]], names: Sequence[str], skeleton: Skeleton, unit: str) -> Any:
+    """A panel for each titled list of poses, drawn over one another in a named colour each, all at one scale."""
     flats = [on_page(np.array(poses), skeleton, 0) for poses in stages.values()]
     reach = 0.56 * np.max([np.ptp(flat, axis=(0, 1)) for flat in flats], axis=0)
     reach = np.maximum(reach, 0.6 * reach.max())
-    figure, axes = plt.subplots(1, len(stages), figsize=(2.7 * len(stages), 4), squeeze=False)
+    figure, axes = plt.subplots(1, len(stages), figsize=(2.9 * len(stages), 4.4), squeeze=False)
     for ax, title, flat in zip(axes.flat, stages, flats, strict=True):
         for places, color in zip(flat, COLORS, strict=False):
             _draw(ax, places, skeleton, color, alpha=0.85)
@@ -198,4 +198,5 @@ def overlays(stages: Mapping[str, Sequence[np.ndarray]], skeleton: Skeleton, uni
         ax.locator_params(nbins=4)
         ax.set_xlabel(f"across ({unit})")
     axes[0, 0].set_ylabel(f"up ({unit})")
+    figure.legend(axes[0, 0].lines, names, loc="outside upper center", ncols=len(names))
     return figure

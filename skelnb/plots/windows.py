@@ -34,8 +34,8 @@ def window_effect(Z: np.ndarray, window: int, column: int, name: str) -> Any:
         curve.plot(frame, Z[frame, column], "o", color=COLORS[1], markerfacecolor="white", markersize=8, mew=2)
     curve.set(xlabel="frame", ylabel=name, title=f"frames {i} and {j},\nwith windows of {window}")
     for ax, distances, width in zip(axes, (single, wide), (1, window), strict=True):
-        image = ax.imshow(distances, vmin=0, vmax=single.max())
+        image = ax.imshow(distances, vmin=0, vmax=0.6 * single.max())
         ax.plot(j, i, "o", color=COLORS[1], markerfacecolor="none", markersize=11, mew=2)
         ax.set(xlabel="frame", ylabel="frame", title=f"W = {width}\ncircled distance: {distances[i, j]:.2g}")
-    figure.colorbar(image, ax=axes, shrink=0.8, label="distance ÷ √W")
+    figure.colorbar(image, ax=axes, shrink=0.8, extend="max", label="distance ÷ √W")
     return figure
