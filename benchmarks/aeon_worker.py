@@ -1,6 +1,5 @@
-"""Runs inside .venv-aeon: reads arrays from a file, and replaces them with the predictions."""
+"""Runs inside .venv-aeon: reads arrays from a file, and replaces them with the predictions and times."""
 
-import os
 import sys
 from time import perf_counter
 
@@ -13,11 +12,11 @@ if __name__ == "__main__":
     task, path = sys.argv[1:]
     arrays = dict(np.load(path))
     train, test = (np.ascontiguousarray(arrays[name].swapaxes(1, 2), float) for name in ("train", "test"))
-    if task == "nearest":
-        model = KNeighborsTimeSeriesClassifier(distance="dtw").fit(train, arrays["labels"])
-        model.predict(test[:1])
-    else:
-        model = MultiRocketClassifier(random_state=0, n_jobs=os.cpu_count()).fit(train, arrays["labels"])
+    nearest = task == "nearest"
+    model = KNeighborsTimeSeriesClassifier(distance="dtw") if nearest else MultiRocketClassifier(random_state=0)
+    model.fit(train[:4], np.arange(4) % 2).predict(test[:1])  # Compiling is not timed.
     start = perf_counter()
+    model.fit(train, arrays["labels"])
+    fitted = perf_counter()
     predicted = model.predict(test)
-    np.savez(path, predicted=predicted.astype(str), seconds=perf_counter() - start)
+    np.savez(path, predicted=predicted.astype(str), fit_seconds=fitted - start, seconds=perf_counter() - fitted)

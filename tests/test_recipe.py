@@ -1,11 +1,15 @@
 import pickle
+from copy import copy
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
+from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
-from skelnb import Skeleton, load_dataset, make_classifier
+from skelnb import MotionFeatures, Skeleton, load_dataset, make_classifier
+from skelnb.layouts import HOLISTIC, MEDIAPIPE
+from skelnb.mirroring import mirror_clips
 
 
 def turn(clip, degrees):
@@ -88,3 +92,148 @@ def test_joint_costs_add_up_and_blame_the_right_joint(toy):
 
 def test_splits_work_as_cv(toy):
     assert cross_val_score(make_classifier(toy.skeleton), toy.clips, toy.labels, cv=toy.splits["odd-even"]).mean() > 0.5
+
+
+@pytest.fixture(scope="module")
+def gestures():
+    return load_dataset("synthetic", n_classes=12, n_subjects=8, n_repeats=2)
+
+
+@pytest.fixture(scope="module")
+def fitted(gestures):
+    """A model of six classes by right-handed people, and two more people's clips of those classes."""
+    known, people = np.isin(gestures.labels, gestures.classes[:6]), gestures.subjects
+    train, test = (np.flatnonzero(known & np.isin(people, some)) for some in ([1, 2, 4, 5], [7, 8]))
+    return make_classifier(gestures.skeleton).fit(*gestures.take(train), groups=people[train]), *gestures.take(test)
+
+
+def with_lost_frames(clip):
+    clip = np.insert(clip, [9, 9], np.nan, axis=0)
+    return np.pad(clip, [(3, 20), (0, 0), (0, 0)])
+
+
+def idling(clip):
+    jitter = np.random.default_rng(0).normal(0, 0.01, (2, 70, *clip.shape[1:]))
+    return np.concatenate([clip[0] + jitter[0], clip, clip[-1] + jitter[1]])
+
+
+@pytest.mark.parametrize("change", [lambda clip: 1000 * clip, lambda clip: clip / 0.0254 + 40, with_lost_frames])
+def test_another_unit_and_lost_frames_give_the_clean_result(fitted, change):
+    model, clips, _ = fitted
+    assert np.allclose(model.predict_proba(map(change, clips)), model.predict_proba(clips), atol=1e-3)
+
+
+def test_bare_points_in_another_unit(toy):
+    model = make_classifier(Skeleton.points(20)).fit([np.asarray(clip) for clip in toy.clips[::2]], toy.labels[::2])
+    clips = [np.asarray(clip) for clip in toy.clips[1::2]]
+    assert np.allclose(model.predict_proba([1000 * clip for clip in clips]), model.predict_proba(clips), atol=1e-3)
+
+
+def test_idle_ends_are_trimmed_unless_that_is_turned_off(fitted):
+    model, clips, labels = fitted
+    padded = [idling(clip) for clip in clips]
+    assert model.score(padded, labels) >= model.score(clips, labels) - 0.05 > 0.8
+    assert copy(model).set_params(trim=False).score(padded, labels) < 0.7
+
+
+def test_the_other_hand_is_recognised_unless_that_is_turned_off(fitted):
+    model, clips, labels = fitted
+    mirrored = mirror_clips(clips, model.skeleton)
+    assert model.mirrored_.tolist() == model.classes_.tolist()
+    assert model.score(mirrored, labels) > 0.85
+    assert clone(model).set_params(mirror=False).fit(clips, labels).score(mirrored, labels) < 0.6
+    assert clone(model).set_params(mirror=["wave"]).fit(clips, labels).mirrored_.tolist() == ["wave"]
+    with pytest.raises(ValueError, match="list of the classes"):
+        clone(model).set_params(mirror=["wav"]).fit(clips, labels)
+
+
+@pytest.mark.parametrize("later", [False, True], ids=["fit", "partial_fit"])
+def test_a_left_and_a_right_punch_stay_apart(gestures, later):
+    def punches(people):
+        chosen = np.flatnonzero(np.isin(gestures.subjects, people) & np.isin(gestures.labels, ["punch", "wave"]))
+        clips, labels = gestures.take(chosen)
+        return clips, labels, mirror_clips(gestures.clips_at(gestures.members("punch", chosen)), gestures.skeleton)
+
+    (clips, labels, left), model = punches([1, 2, 4, 5]), make_classifier(gestures.skeleton)
+    if later:
+        model.fit(clips[::2], labels[::2]).partial_fit(left[1::2], ["left punch"] * 4)
+    else:
+        model.fit(clips[::2] + left[1::2], [*labels[::2], *["left punch"] * 4])
+    clips, labels, left = punches([7, 8])
+    assert model.mirrored_.tolist() == ["wave"]
+    assert model.predict(clips + left).tolist() == [*labels, *["left punch"] * 4]
+
+
+def test_probabilities_agree_with_predictions(fitted, gestures):
+    model, clips, labels = fitted
+    chances = model.predict_proba(gestures.clips[::3])
+    assert np.allclose(chances.sum(axis=1), 1)
+    assert (model.classes_[chances.argmax(axis=1)] == model.predict(gestures.clips[::3])).all()
+    assert model.predict_proba(clips).max(axis=1).mean() == pytest.approx(model.score(clips, labels), abs=0.15)
+
+
+def test_strangers_and_standing_still_are_not_known(fitted, gestures):
+    model, clips, _ = fitted
+    strangers = gestures.clips_at(np.flatnonzero(np.isin(gestures.labels, ["clap", "kick", "squat", "bow"])))
+    assert model.is_known(clips).mean() >= 0.75
+    assert model.is_known(strangers).mean() <= 0.1
+    assert not model.is_known([idling(clip[:1]) for clip in clips] + [clip[[0] * 30] for clip in clips]).any()
+
+
+def test_a_held_pose_is_known_if_it_is_a_class(gestures):
+    held = [idling(clip[[len(clip) // 2]]) for clip in gestures.clips]
+    chosen = np.flatnonzero(np.isin(gestures.labels, ["two hand wave", "squat", "bow"]))
+    model = make_classifier(gestures.skeleton).fit([held[n] for n in chosen[::2]], gestures.labels[chosen[::2]])
+    assert model.is_known([held[n] for n in chosen[1::2]]).mean() > 0.75
+    assert model.is_known([gestures.clips[n][[len(gestures.clips[n]) // 2] * 9] for n in chosen[1::2]]).mean() > 0.75
+
+
+def test_another_shape_of_image_can_be_stated_and_is_noticed(fitted):
+    model, clips, labels = fitted
+    wide, upright = ([clip[..., :2] / [aspect, 1] for clip in clips] for aspect in (16 / 9, 9 / 16))
+    model = make_classifier(model.skeleton, aspect=16 / 9).fit(wide[::2], labels[::2])
+    clean = model.predict_proba(wide[1::2])
+    with pytest.warns(UserWarning, match=r"set_params\(aspect=0\.5"):
+        assert np.allclose(model.predict_proba(upright[1::2]), clean, atol=0.1)
+    assert np.allclose(model.set_params(aspect=9 / 16).predict_proba(upright[1::2]), clean, atol=1e-3)
+    with pytest.raises(ValueError, match="width over its height"):
+        model.set_params(aspect="16:9").predict(wide)
+
+
+def test_fingers_count_beside_the_arms_on_either_hand():
+    rng = np.random.default_rng(0)
+    body, shapes = rng.normal(0, 0.3, (33, 3)), rng.normal(0, 0.01, (3, 21, 3))
+    body = (body + body[MEDIAPIPE.mirror] * [-1, 1, 1]) / 2 + 0.5
+
+    def sign(shape):
+        pose = body + rng.normal(0, 0.03, body.shape) + rng.normal(0, 0.003, (12, *body.shape))
+        hand = pose[:, [15]] + rng.uniform(0.5, 2) * (shape + rng.normal(0, 0.001, (12, 21, 3)))
+        return np.hstack([pose, hand, np.zeros_like(hand)])
+
+    labels = np.repeat([0, 1, 2], 6)
+    model = make_classifier(HOLISTIC).fit([sign(shapes[c]) for c in labels], labels)
+    clips = [sign(shapes[c]) for c in labels]
+    assert model.score(clips, labels) == model.score(mirror_clips(clips, HOLISTIC), labels) == 1
+
+
+def test_a_known_layout_says_which_way_is_up():
+    """MediaPipe's depth can be longer than its height, and lying must not be turned into standing."""
+    rng = np.random.default_rng(0)
+    clips = 0.5 + rng.normal(0, [0.1, 0.2, 0.5], (1, 1, 33, 3)) + rng.normal(0, 0.001, (4, 9, 33, 3))
+    assert MotionFeatures(MEDIAPIPE).fit(clips).floor_ == [0, 2]
+
+
+def test_many_clips_go_through_landmarks(fitted, monkeypatch):
+    model, clips, labels = fitted
+    monkeypatch.setattr("skelnb.recipe._LANDMARKS", 12)
+    monkeypatch.setattr("skelnb.folds._RUNS", 2)
+    small = clone(model).fit(clips, labels)
+    assert len(small.landmarks_) == len(clips)  # Half of the clips, and their mirror images.
+    assert small.score(clips, labels) == 1
+
+
+def test_one_class_and_bad_groups(toy):
+    model = make_classifier(toy.skeleton).fit(toy.clips[:12], toy.labels[:12])
+    assert model.is_known(toy.clips[:12]).all() and model.is_known(toy.clips[24:]).mean() < 0.3
+    with pytest.raises(ValueError, match="one entry for each"):
+        model.fit(toy.clips, toy.labels, groups=[1, 2])

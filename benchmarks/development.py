@@ -1,0 +1,65 @@
+"""The development sets, which have no place in the catalogue: long activities, 2-D poses and signed letters."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+from scipy.io import loadmat
+
+from skelnb import Skeleton
+from skelnb.datasets import Dataset
+from skelnb.datasets.dataset import Recording, assemble
+from skelnb.layouts import HOLISTIC, KINECT_V1
+from skelnb.paths import data_folder
+
+_LIMBS = [f"{side} {joint}" for joint in "shoulder elbow wrist hip knee ankle".split() for side in ("left", "right")]
+PENN = Skeleton(["head", *_LIMBS], [1, 7, 8, 1, 2, 3, 4, -1, 7, 7, 8, 9, 10], center=[7, 8], up="-y")
+
+
+def _daily(archive: ZipFile) -> Dataset:
+    recordings = []
+    for name in sorted(archive.namelist()):
+        action, subject = map(int, re.findall(r"\d+", name)[:2])
+        recordings.append(Recording(name, np.loadtxt(archive.open(name))[:, 2:].reshape(-1, 20, 3), action, subject))
+    data = assemble("msr-daily", "MSRDailyActivity3D", KINECT_V1, recordings)
+    data.splits["odd-even"] = [data.split_by(np.array(data.subjects) % 2 == 1)]
+    return data
+
+
+def _penn(archive: ZipFile) -> Dataset:
+    recordings, trains = [], []
+    for name in sorted(archive.namelist()):
+        fields = loadmat(archive.open(name), squeeze_me=True)
+        clip = np.stack([fields["x"], fields["y"]], axis=2).astype(float)
+        clip[(clip <= 1).all(axis=2)] = np.nan
+        recordings.append(Recording(name, clip, fields["action"]))
+        trains.append(fields["train"] == 1)
+    data = assemble("penn-action", "Penn Action", PENN, recordings)
+    data.splits["official"] = [data.split_by(np.array(trains))]
+    return data
+
+
+def _letters(archive: ZipFile) -> Dataset:
+    recordings, takes = [], []
+    for path in sorted(map(Path, archive.namelist()), key=lambda path: (path.parent.name, int(path.stem))):
+        rows = np.load(archive.open(path.as_posix())).astype(float)
+        clip = np.hstack([rows[:, :132].reshape(-1, 33, 4)[..., :3], rows[:, 132:].reshape(-1, 42, 3)])
+        recordings.append(Recording(path.as_posix(), clip, path.parent.name))
+        takes.append(int(path.stem))
+    data = assemble("letters", "Signed letters", HOLISTIC, recordings)
+    data.splits["first 15 takes"] = [data.split_by(np.array(takes) < 15)]
+    return data
+
+
+READERS: dict[str, Callable[[ZipFile], Dataset]] = {"msr-daily": _daily, "penn-action": _penn, "letters": _letters}
+
+
+def load_development(name: str) -> Dataset | None:
+    """A set from development/NAME.zip in the data folder, or None if it is not there."""
+    path = data_folder() / "development" / f"{name}.zip"
+    if not path.exists():
+        return None
+    with ZipFile(path) as archive:
+        return READERS[name](archive)
