@@ -136,6 +136,7 @@ def test_maths_is_typeset_and_nothing_is_cut_off(site, page):
         assert page.locator(".math > mjx-container").count() == page.locator(".math").count() > 0
         assert page.locator("[data-mjx-error]").count() == 0
         assert page.evaluate(CUT_OFF) == []
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_a_lesson_works_and_labels_stay_text(site, page):
