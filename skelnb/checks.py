@@ -56,7 +56,7 @@ def check_arrays(X: Iterable[Any], axes: dict[str, int | None], free: str = "") 
 
 
 def check_clips(
-    X: Iterable[Any], skeleton: Skeleton | int, dims: int | None = None, pose: np.ndarray | None = None
+    X: Iterable[Any], skeleton: Skeleton, dims: int | None = None, pose: np.ndarray | None = None
 ) -> list[np.ndarray]:
     """Raw clips as finite (frames, joints, 2 or 3) arrays, repaired as files are. Clean ones are not copied.
 
@@ -67,7 +67,6 @@ def check_clips(
     >>> check_clips([padded], Skeleton.points(3))[0].shape
     (5, 3, 2)
     """
-    skeleton = Skeleton.points(skeleton) if isinstance(skeleton, int) else skeleton
     arrays = [_raw_frames(values, number, skeleton) for number, values in enumerate(as_clips(X))]
     if not arrays:
         raise ValueError("No clips were given.")
