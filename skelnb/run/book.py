@@ -2,6 +2,7 @@
 
 import argparse
 import html
+import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,6 +49,8 @@ def _lesson(path: Path, file: str, note: str) -> Any:
     title, _, rest = cells[0].source.partition("\n")
     link = f'<p class="download"><a href="{quote(file)}" download>Download this notebook</a> to run it.</p>'
     cells[0].source = "\n\n".join([title, link, note, rest])
+    for cell in (cell for cell in cells if cell.cell_type == "markdown"):
+        cell.source = re.sub(r"\]\((?=docs/|data/)", "](../", cell.source)  # A reader's copy has those beside it.
     for cell in (cell for cell in cells if cell.cell_type == "code"):
         fold = next((_FOLDS[tag] for tag in tags(cell) if tag in _FOLDS), "the code")
         cell.metadata["mystnb"] = {"code_prompt_show": f"Show {fold}", "code_prompt_hide": f"Hide {fold}"}
@@ -95,7 +98,9 @@ def build(target: Path, run: Path | None = None) -> Path:
         _gather(source, target, run)
         if build_main(["--quiet", "--conf-dir", str(source / "book"), "-d", scratch, str(source), str(pages)]):
             raise RunError("Sphinx could not build the book. Its message is above.")
-        shutil.copytree(pages, target, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.map", "locales"))
+        for path in pages.rglob("*"):
+            if path.is_file() and path.suffix not in (".map", ".mo", ".po"):  # No page needs these.
+                _copy(path, target / path.relative_to(pages))
     return target / "index.html"
 
 

@@ -40,7 +40,8 @@ report.slider(draw, "A line.", "Slope", [-1, 1], toy=True)
 def site(tmp_path_factory):
     """The book of a run of one notebook, which shows a user's label in every way that there is."""
     folder = tmp_path_factory.mktemp("run")
-    prose = new_markdown_cell("See Notebook 08, notebooks 03 and\n04, but not `notebook 05` or notebook 77.")
+    mentions = "See Notebook 08, notebooks 03 and\n04, but not `notebook 05` or notebook 77."
+    prose = new_markdown_cell(f"{mentions}\n\nThis [link](docs/api.md) is as `skelnb copy` writes it.")
     cells = [prose, *(new_code_cell(source, metadata={"tags": tags.split()}) for tags, source in CELLS.items())]
     metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     path = (folder / OWN).with_suffix(".ipynb")
@@ -72,7 +73,7 @@ def test_links_lead_somewhere_and_pictures_have_alt_text(site):
             address = urlsplit(tag.get("href") or tag["src"])
             assert address.scheme or (path.parent / unquote(address.path)).exists(), (path.name, address.path)
             if tag.name == "img":
-                assert tag.get("alt") and not re.match("<|_images|../", tag["alt"]), path.name
+                assert tag.get("alt") and not re.match(r"<Figure|.*\.png$", tag["alt"]), path.name
 
 
 def test_pages_say_whether_they_are_from_the_run(site):
