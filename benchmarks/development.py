@@ -1,7 +1,7 @@
 """The development sets, which have no place in the catalogue: long activities, 2-D poses and signed letters."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -9,7 +9,7 @@ import numpy as np
 from scipy.io import loadmat
 
 from skelnb import Skeleton
-from skelnb.datasets import Dataset
+from skelnb.datasets import Dataset, DatasetUnavailable, load_dataset
 from skelnb.datasets.dataset import Recording, assemble
 from skelnb.layouts import HOLISTIC, KINECT_V1
 from skelnb.paths import data_folder
@@ -56,10 +56,21 @@ def _letters(archive: ZipFile) -> Dataset:
 READERS: dict[str, Callable[[ZipFile], Dataset]] = {"msr-daily": _daily, "penn-action": _penn, "letters": _letters}
 
 
-def load_development(name: str) -> Dataset | None:
-    """A set from development/NAME.zip in the data folder, or None if it is not there."""
+def load_development(name: str) -> Dataset:
+    """A set from development/NAME.zip in the data folder."""
     path = data_folder() / "development" / f"{name}.zip"
     if not path.exists():
-        return None
+        raise DatasetUnavailable(f"{path} is not there.")
     with ZipFile(path) as archive:
         return READERS[name](archive)
+
+
+def six_sets() -> Iterator[tuple[Dataset, str]]:
+    """Those of the six sets that are at hand, each with its protocol of one split."""
+    for name in ("msr-action3d", "utd-mhad", "msrc12", *READERS):
+        try:
+            data = load_development(name) if name in READERS else load_dataset(name)
+        except DatasetUnavailable as error:
+            print(f"{name}: not run. {error}")
+            continue
+        yield data, "odd-even" if "odd-even" in data.splits else data.protocol

@@ -45,11 +45,11 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
 
     # What a pickle from before these attributes behaves as: DA-DTW alone.
     mirror: Any = "auto"
-    aspect: float | None = None
+    aspect: Any = None
     trim = True
     tidier_: Tidier | None = None
 
-    def __init__(self, skeleton: Skeleton, mirror: Any = "auto", aspect: float | None = None, trim: bool = True):
+    def __init__(self, skeleton: Skeleton, mirror: Any = "auto", aspect: Any = None, trim: bool = True):
         self.skeleton = skeleton
         self.mirror = mirror
         self.aspect = aspect
@@ -114,6 +114,10 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         if self.tidier_ is None:
             return self.classifier_.class_distances(Z)
         return np.transpose([warped_distances(Z, self._examples(c)) for c in range(len(self.classes_))])
+
+    def ridge_scores(self, X: Any) -> np.ndarray:
+        """(clips, classes): the order-free view's own vote, near 1 for a sure class and near 0 for the others."""
+        return self._ridge(self.encode(X))
 
     def explain(self, clip: Any, label: Any = None) -> tuple[Match, np.ndarray]:
         """How a raw clip warps onto a class (by default, the predicted one), and each step's cost at each joint.
@@ -241,11 +245,13 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
     def _kernel(self, Z: np.ndarray) -> np.ndarray:
         return kernel(self.landmarks_, self.view_(Z), self.norms_)
 
-    def _evidence(self, Z: np.ndarray, full: bool = False) -> Evidence:
+    def _ridge(self, Z: np.ndarray) -> np.ndarray:
         if self.tidier_ is None:
             raise ValueError("This model was saved before skelnb had probabilities or `is_known`. Fit it again.")
-        ridge = np.vstack([self._kernel(Z[rows]).T @ self.weights_ for rows in _batches(len(Z))])
-        return Evidence.gather(Z, ridge, self._examples, full)
+        return np.vstack([self._kernel(Z[rows]).T @ self.weights_ for rows in _batches(len(Z))])
+
+    def _evidence(self, Z: np.ndarray, full: bool = False) -> Evidence:
+        return Evidence.gather(Z, self._ridge(Z), self._examples, full)
 
 
 def _batches(n: int, size: int = _BATCH) -> Iterator[slice]:
@@ -258,7 +264,7 @@ def _movement(Z: np.ndarray) -> np.ndarray:
 
 
 def make_classifier(
-    skeleton: Skeleton, mirror: Any = "auto", aspect: float | None = None, trim: bool = True
+    skeleton: Skeleton, mirror: Any = "auto", aspect: Any = None, trim: bool = True
 ) -> SkeletonClassifier:
     """The recommended classifier, from raw clips of (frames, joints, 2 or 3), in any unit of length, to labels.
 
@@ -267,7 +273,7 @@ def make_classifier(
     skeleton : the clips' Skeleton.
     mirror : which classes to learn for either hand. "auto" takes all but those that a mirror turns into one
         another, such as a left and a right punch. Or give True, False or a list of classes.
-    aspect : the image's width over its height, if x and y are shares of its sides, as MediaPipe's are.
+    aspect : the image's width over its height, such as "16:9", if x and y are shares of its sides, as in MediaPipe.
         For another camera, change it with `set_params`: the model need not be fitted again.
     trim : cut off any standing still at the ends of each clip.
 

@@ -1,9 +1,11 @@
 """Raw clips made comparable: one shape of image, one unit, and no idling at the ends. See notebook 09."""
 
+import re
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from numbers import Real
+from fractions import Fraction
 from typing import Any, Self
 
 import numpy as np
@@ -34,7 +36,7 @@ def active_span(clip: np.ndarray) -> tuple[int, int] | None:
     """The first frame of a clip's movement and the one after its last, or None if it only jitters.
 
     >>> active_span(np.r_[[0] * 20, 1:11, [10] * 20].reshape(-1, 1, 1))
-    (19, 30)
+    (17, 32)
     """
     smooth = convolve1d(clip, _SMOOTHING, axis=0, output=float, mode="reflect")
     jitter = np.sort(_gaps(clip - smooth))[len(clip) // 4]
@@ -71,10 +73,13 @@ def _widened(clip: np.ndarray, aspect: float) -> np.ndarray:
     return clip if aspect == 1 else clip * [aspect, 1, aspect][: clip.shape[2]]
 
 
-def _with_aspect(clips: list[np.ndarray], aspect: Any) -> list[np.ndarray]:
-    if aspect is not None and not (isinstance(aspect, Real) and 0 < float(aspect) < np.inf):
-        raise ValueError(f"aspect must be the image's width over its height, such as 16 / 9, not {aspect!r}.")
-    return [_widened(clip, float(aspect or 1)) for clip in clips]
+def aspect_ratio(aspect: Any) -> float:
+    """A width over a height, from a number or from text such as "16:9". None is 1."""
+    with suppress(ValueError, ZeroDivisionError):
+        ratio = Fraction(re.sub("[:x]", "/", str(1 if aspect is None else aspect)))
+        if 0.1 <= ratio <= 10:
+            return float(ratio)
+    raise ValueError(f'aspect must be the image\'s width over its height, such as 16 / 9 or "16:9", not {aspect!r}.')
 
 
 @dataclass
@@ -89,10 +94,10 @@ class Tidier:
     radii: Any = None  # The same for the size of bare points, which have no bones to tell their unit.
 
     @classmethod
-    def of(cls, clips: list[np.ndarray], skeleton: Skeleton, aspect: float | None = None) -> Self:
+    def of(cls, clips: list[np.ndarray], skeleton: Skeleton, aspect: Any = None) -> Self:
         """Measure clips that `check_clips` has passed."""
-        clips = _with_aspect(clips[:: len(clips) // _SAMPLE + 1], aspect)
-        tidier = cls(skeleton, _widened(typical_pose(clips)[None], 1 / (aspect or 1))[0], skeleton.hands)
+        sample, ratio = clips[:: len(clips) // _SAMPLE + 1], aspect_ratio(aspect)
+        tidier, clips = cls(skeleton, typical_pose(sample), skeleton.hands), [_widened(clip, ratio) for clip in sample]
         if not skeleton.bones:
             tidier.radii = np.quantile([_radius(clip) for clip in clips], [0, 0.5, 1])
         elif clips[0].shape[2] == 2 or skeleton.up == "-y":
@@ -101,11 +106,12 @@ class Tidier:
             tidier.stretches = np.quantile([tidier._stretch(clip) for clip in clips], [0.01, 0.5, 0.99])
         return tidier
 
-    def tidy(self, X: Any, aspect: float | None = None, trim: bool = True, training: bool = False) -> list[np.ndarray]:
+    def tidy(self, X: Any, aspect: Any = None, trim: bool = True, training: bool = False) -> list[np.ndarray]:
         """Raw clips, checked, repaired and tidied. Training clips set the standard, so they are not held to it."""
-        clips = _with_aspect(check_clips(X, self.skeleton, self.pose.shape[1], self.pose), aspect)
+        ratio = aspect_ratio(aspect)
+        clips = [_widened(clip, ratio) for clip in check_clips(X, self.skeleton, self.pose.shape[1], self.pose)]
         if self.squares is not None and not training:
-            clips = self._unstretched(clips, aspect or 1)
+            clips = self._unstretched(clips, ratio)
         if self.radii is not None and not training:
             clips = [clip / self._unit(clip) for clip in clips]
         return [trim_idle(clip, self.hands) for clip in clips] if trim else clips

@@ -195,9 +195,9 @@ def test_another_shape_of_image_can_be_stated_and_is_noticed(fitted):
     clean = model.predict_proba(wide[1::2])
     with pytest.warns(UserWarning, match=r"set_params\(aspect=0\.5"):
         assert np.allclose(model.predict_proba(upright[1::2]), clean, atol=0.1)
-    assert np.allclose(model.set_params(aspect=9 / 16).predict_proba(upright[1::2]), clean, atol=1e-3)
+    assert np.allclose(model.set_params(aspect="9:16").predict_proba(upright[1::2]), clean, atol=1e-3)
     with pytest.raises(ValueError, match="width over its height"):
-        model.set_params(aspect="16:9").predict(wide)
+        model.set_params(aspect="wide").predict(wide)
 
 
 def test_fingers_count_beside_the_arms_on_either_hand():
