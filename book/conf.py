@@ -81,7 +81,11 @@ def skip_inherited(app: Sphinx, what: str, name: str, member: Any, skip: bool, o
 def list_parameters(app: Sphinx, what: str, name: str, member: Any, options: Any, lines: list[str]) -> None:
     """Our docstrings say `name : meaning` under their headings, where numpydoc would expect a type."""
     text = re.sub(r"^(\w+)\n-{3,}$", r".. rubric:: \1\n", "\n".join(lines), flags=re.MULTILINE)
-    lines[:] = re.sub(r"^(\w[\w, ]*) :(?=\s)", r":`\1`:", text, flags=re.MULTILINE).split("\n")
+
+    def item(entry: re.Match[str]) -> str:
+        return f"- **{entry[1]}**: {' '.join(entry[2].split())}"
+
+    lines[:] = re.sub(r"^(\w[\w, ]*) :((?: .*)?(?:\n +.+)*)$", item, text, flags=re.MULTILINE).split("\n")
 
 
 def setup(app: Sphinx) -> None:

@@ -39,11 +39,21 @@ def _picture(output: Any) -> str:
     return f'<img alt="{alt}"{width} src="data:image/png;base64,{output.data["image/png"]}">'
 
 
+def _joined(cells: list[Any]) -> list[Any]:
+    """The cells, with one fold where several would follow each other with nothing to see between them."""
+    kept = cells[:1]
+    for cell in cells[1:]:
+        if tags(cell) == tags(kept[-1]) == ["hide-input"] and kept[-1].get("outputs") == [] and "outputs" in cell:
+            cell.source = f"{kept.pop().source}\n\n{cell.source}"
+        kept.append(cell)
+    return kept
+
+
 def _lesson(path: Path, file: str, note: str) -> Any:
     """A notebook as the book shows it: with a title, a link to its file, named folds and alt text."""
     notebook = nbformat.read(path, as_version=4)
     notebook.metadata = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
-    cells = notebook.cells
+    cells = notebook.cells = _joined(notebook.cells)
     if not (cells and cells[0].cell_type == "markdown" and cells[0].source.startswith("# ")):
         cells.insert(0, nbformat.v4.new_markdown_cell(f"# `{path.stem}`"))
     title, _, rest = cells[0].source.partition("\n")

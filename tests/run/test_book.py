@@ -97,6 +97,13 @@ def test_mentions_of_notebooks_are_links(site):
 def test_the_api_reference_has_every_public_name(site):
     names = {term.get("id") for term in article(site / "book/api.html").select("dt")}
     assert {f"skelnb.{name}" for name in [*skelnb.__all__, "DADTWClassifier.predict"]} <= names
+    assert "n_modes" in {name.text for name in article(site / "book/api.html").select("li strong")}
+
+
+def test_neighbouring_folds_join_but_keep_their_order_with_outputs():
+    cells = [new_code_cell(source, metadata={"tags": ["hide-input"]}) for source in "abc"]
+    cells[1].outputs = [nbformat.v4.new_output("stream", text="from b")]
+    assert [(cell.source, len(cell.outputs)) for cell in book._joined(cells)] == [("a\n\nb", 1), ("c", 0)]
 
 
 @pytest.fixture(scope="module")
