@@ -1,6 +1,7 @@
 """Checks for the notebooks' exercises. A check reports on an answer and never stops the notebook."""
 
 import html
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -49,7 +50,8 @@ def exercise(hint: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
         def check(*answers: Any) -> None:
             try:
                 test(*answers)
-                status, text = PASSED, "Passed."
+                is_ours = getattr(answers[0], "__name__", "") == "solution"
+                status, text = PASSED, "The folded solution passes this check." if is_ours else "Passed."
             except NotImplementedError:
                 status, text = UNTRIED, "Not attempted yet. Write your answer in this cell, and run it again."
             except AssertionError as error:
@@ -57,7 +59,8 @@ def exercise(hint: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
             except Exception as error:  # Whatever a student's code raises is a wrong answer.
                 status, text = WRONG, f"Not yet. Your code raised {type(error).__name__}: {error}\nHint: {hint}"
             style = f"border-left: 4px solid {_COLORS[status]}; padding: 0.3em 0.7em; white-space: pre-wrap"
-            page = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{html.escape(text)}</div>'
+            marked = re.sub(r"`(.+?)`", r"<code>\1</code>", html.escape(text))
+            page = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{marked}</div>'
             outcome = {"exercise": {"name": test.__name__, "status": status}}  # `skelnb run --exercises` reads this.
             display({"text/html": page, "text/plain": text}, metadata=outcome, raw=True)
 

@@ -13,7 +13,7 @@ import yaml
 from .. import results
 from ..datasets import CATALOGUE, DatasetUnavailable, load_dataset, sources
 from ..paths import cache_folder, data_folder
-from . import book, compare, copies, execute, publish, series
+from . import book, compare, copies, execute, models, publish, series
 from .series import Notebook, RunError
 
 
@@ -39,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--no-book", action="store_true", help="do not build the run's HTML pages")
     check.add_argument("--available", action="store_true", help="skip notebooks whose data cannot be had")
     commands.add_parser("data", help="list the data sets, and how to get those missing").set_defaults(action=_data)
-    for module in (book, copies):
+    for module in (book, copies, models):
         module.add_commands(commands)
     return parser
 
