@@ -16,7 +16,8 @@ from .proportions import Proportions
 from .skeleton import Skeleton
 
 _SOFTENING = 0.2  # Of the mean length, so that a frame near the mean is not blown up into noise.
-_SQUAT = 0.6
+_SQUAT = 0.6  # Of the longest axis: a body that is never taller than this along its layout's vertical has another.
+_ENOUGH_TO_TELL = 20
 
 
 def _crossbars(skeleton: Skeleton) -> list[tuple[int, int]]:
@@ -120,9 +121,19 @@ class MotionFeatures(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         if self.proportions_ is None:
-            clips = check_clips(X, self.skeleton, self.dims_)
-        else:
-            clips = self.proportions_.check(X, units=not (self.normalize_bones and self.bone_lengths_.any()))
+            return self.encode_checked(check_clips(X, self.skeleton, self.dims_))
+        scaled = bool(self.normalize_bones and self.bone_lengths_.any())
+        if self.dims_ == 3 or not scaled:
+            return self.encode_checked(self.proportions_.check(X, units=not scaled))
+        # In a picture an odd pose can look like joints in another order, so it takes most of the clips to show that.
+        clips, faults = check_clips(X, self.skeleton, self.dims_, self.proportions_.pose), []
+        for number, clip in enumerate(clips[:: (step := len(clips) // _ENOUGH_TO_TELL + 1)]):
+            try:
+                self.proportions_.check_order(clip, number * step)
+            except ValueError as fault:
+                faults.append(fault)
+        if 2 * len(faults) * step > len(clips):
+            raise faults[0]
         return self.encode_checked(clips)
 
     def encode_checked(self, clips: list[np.ndarray]) -> np.ndarray:

@@ -1,4 +1,5 @@
 import pickle
+import warnings
 from copy import copy
 
 import numpy as np
@@ -237,3 +238,11 @@ def test_one_class_and_bad_groups(toy):
     assert model.is_known(toy.clips[:12]).all() and model.is_known(toy.clips[24:]).mean() < 0.3
     with pytest.raises(ValueError, match="one entry for each"):
         model.fit(toy.clips, toy.labels, groups=[1, 2])
+
+
+def test_one_odd_picture_passes_but_joints_in_another_order_do_not(toy):
+    clips = [clip[..., :2] for clip in toy.clips]
+    model, order = make_classifier(toy.skeleton).fit(clips, toy.labels), np.random.default_rng(0).permutation(20)
+    assert (model.predict([clips[0][:, order], *clips[1:5]])[1:] == toy.labels[1:5]).all()
+    with warnings.catch_warnings(action="ignore"), pytest.raises(ValueError, match="another order"):
+        model.predict([clip[:, order] for clip in clips[:5]])
