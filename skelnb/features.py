@@ -72,6 +72,10 @@ class SkeletonFeatures(TransformerMixin, BaseEstimator):
     normalize_bones : give each bone its typical length in the training clips.
     joints : the joints to keep, by name or by number from 0. By default, all.
     reference : the joint to subtract in each frame. By default, the skeleton's centre.
+
+    >>> clip = np.random.default_rng(0).normal(size=(50, 4, 3))
+    >>> SkeletonFeatures(Skeleton.points(4), n_frames=32, window=2).fit_transform([clip]).shape
+    (1, 32, 24)
     """
 
     proportions_: Proportions | None = None  # Also for pickles that hold none.

@@ -25,6 +25,10 @@ class SkeletonImages(TransformerMixin, BaseEstimator):
     ----------
     skeleton : the clips' Skeleton.
     center : subtract the skeleton's centre in each frame. The paper does not.
+
+    >>> clip = np.random.default_rng(0).normal(size=(50, 4, 3))
+    >>> SkeletonImages(Skeleton.points(4)).fit_transform([clip]).shape
+    (1, 60, 60, 3)
     """
 
     proportions_: Proportions | None = None  # Also for pickles that hold none.

@@ -114,6 +114,10 @@ class DTWNNClassifier(_WarpingClassifier):
     Parameters
     ----------
     search : "pruned" skips clips that a lower bound rules out; "brute" warps them all. Both are exact.
+
+    >>> X = [[[0], [1], [2]], [[2], [1], [0]]]  # (clips, frames, features)
+    >>> DTWNNClassifier("brute").fit(X, ["up", "down"]).predict([[[0], [0], [1], [2]]]).tolist()
+    ['up']
     """
 
     def __init__(self, search: str = "pruned") -> None:
@@ -153,6 +157,10 @@ class DADTWClassifier(_WarpingClassifier):
     ----------
     groups_ : the modes, each with its `label` and its `members`.
     fit_seconds_ : the time that the last fit spent on "modes", "pre-aligning" and the "index".
+
+    >>> X = [[[0], [1], [2]], [[2], [1], [0]]]  # (clips, frames, features)
+    >>> DADTWClassifier(search="brute").fit(X, ["up", "down"]).predict([[[0], [0], [1], [2]]]).tolist()
+    ['up']
     """
 
     def __init__(
