@@ -39,7 +39,7 @@ def overview(clips: np.ndarray, a: Sequence[int], query: np.ndarray, skeleton: S
     for j in range(M):
         ax.text(j * width, 0.56, f"frame {j}", ha="center", fontsize=9, color="#555555")
     notes = [
-        "↓  The mixture takes each frame from one of the training clips (boxed).",
+        f"↓  The mixture takes each frame from one training clip (boxed): a = ({', '.join(map(str, a))}).",
         "↕  DTW matches the test clip to the best of all possible mixtures.",
     ]
     for y, note in zip(levels[N:], notes, strict=True):
@@ -57,14 +57,16 @@ def _grid(ax: Any, shape: tuple[int, ...], title: str) -> None:
     ax.set(aspect="equal", title=title, xlabel="training frame j", ylabel="test frame i")
 
 
-def choices(d: np.ndarray, solutions: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> Any:
-    """For costs d[i, j, n], a panel for each titled (path, the clip that each step of it uses)."""
+def choices(x: np.ndarray, ys: np.ndarray, solutions: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> Any:
+    """For a test clip of (M,) and training clips of (N, M), a panel for each titled (path, its steps' clips)."""
+    d = (x[:, None, None] - ys.T) ** 2
     figure, axes = plt.subplots(1, len(solutions), figsize=(3.8 * len(solutions), 4.3), squeeze=False)
     for ax, (title, (path, sources)) in zip(axes.flat, solutions.items(), strict=True):
         _grid(ax, d.shape, f"{title}\ntotal cost {d[*path.T, sources].sum():g}")
         for (i, j), n in zip(path, sources, strict=True):
             ax.add_patch(Rectangle((j - 0.5, i - 0.5), 1, 1, facecolor=COLORS[n]))
-            ax.text(j, i, f"clip {n}\ncost {d[i, j, n]:g}", ha="center", va="center", color="white", fontsize=11)
+            text = f"clip {n}\n({x[i]:g} − {ys[n, j]:g})²\n= {d[i, j, n]:g}"
+            ax.text(j, i, text, ha="center", va="center", color="white", fontsize=10)
     return figure
 
 

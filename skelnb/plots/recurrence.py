@@ -61,13 +61,16 @@ def _tables(cost: np.ndarray, total: np.ndarray) -> tuple[Any, _Table, _Table]:
     return figure, _Table(left, cost, "cost d(i, j)"), _Table(right, total, "cheapest total T(i, j)")
 
 
-def path_tables(cost: np.ndarray, paths: dict[str, np.ndarray]) -> Any:
-    """A small cost matrix once for each titled path, whose cells are coloured and summed."""
-    figure, axes = plt.subplots(1, len(paths), figsize=(3.3 * len(paths), 3.4), squeeze=False)
+def path_tables(x: np.ndarray, y: np.ndarray, paths: dict[str, np.ndarray]) -> Any:
+    """The cost matrix of two short sequences, once for each titled path, whose cells are coloured and summed."""
+    cost = np.subtract.outer(x, y) ** 2
+    figure, axes = plt.subplots(1, len(paths), figsize=(3.7 * len(paths), 3.8), squeeze=False)
     for ax, (title, path) in zip(axes.flat, paths.items(), strict=True):
         steps = cost[*path.T]
         table = _Table(ax, cost, f"{title}\n{' + '.join(f'{step:g}' for step in steps)} = {steps.sum():g}")
         table.paint(dict.fromkeys(map(tuple, path), _CURRENT))
+        ax.set_xticklabels(f"{j}\ny = {value:g}" for j, value in enumerate(y))
+        ax.set_yticklabels(f"{i}\nx = {value:g}" for i, value in enumerate(x))
     return figure
 
 

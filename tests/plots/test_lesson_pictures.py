@@ -65,9 +65,9 @@ def test_the_animations_show_the_working():
 
 
 def test_a_solution_is_titled_with_the_cost_of_its_own_cells():
-    d = np.arange(8).reshape(2, 2, 2)
-    figure = mixtures.choices(d, {"toy": (np.array([[0, 0], [1, 1]]), np.array([1, 0]))})
-    assert figure.axes[0].get_title() == "toy\ntotal cost 7"
+    x, ys = np.array([0, 5]), np.array([[9, 3], [1, 9]])
+    figure = mixtures.choices(x, ys, {"toy": (np.array([[0, 0], [1, 1]]), np.array([1, 0]))})
+    assert figure.axes[0].get_title() == "toy\ntotal cost 5"
 
 
 def test_the_window_picture_circles_one_height_on_the_way_up_and_down():
