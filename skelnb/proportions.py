@@ -19,6 +19,7 @@ from .skeleton import Skeleton
 _MOST_CLIPS, _FRAMES = 300, 4  # The sample that the links are measured on.
 _STRETCH, _SLACK = 1.75, 0.25  # A link is too long past this multiple of its usual greatest, plus this many radii.
 _GAP = {2: 1.1, 3: 1.25}  # Past this multiple of the longest link, a joint has strayed from the body.
+_ODD_SHARE = 0.2  # In a picture, bad tracking can pass for another order, so this share of a call's clips may.
 _SIZE_FACTOR = {2: 8.0, 3: 2.0}  # How far past the training sizes a body may be. A picture's depends on distance.
 _SIZE_SPREAD = 4  # Training clips further than this factor from their median widen the range no more.
 
@@ -63,8 +64,10 @@ class Proportions:
         """`check_clips`, which also refuses joints in another order and, with `units`, another unit."""
         clips = check_clips(X, self.skeleton, self.pose.shape[1], self.pose)
         middles = _middles(clips)
-        for number in np.flatnonzero(self._stretched(middles)):
-            self.check_order(clips[number], number)
+        suspects = np.flatnonzero(self._stretched(middles))
+        if middles.shape[2] == 3 or len(suspects) > _ODD_SHARE * len(clips):
+            for number in suspects:
+                self.check_order(clips[number], number)
         for number in np.flatnonzero(self._missized(middles)) if units else ():
             if self._missized(_with_mean(clips[number])).all():
                 ratio = np.median(self._sizes(clips[number]))

@@ -43,6 +43,11 @@ def test_another_order_is_refused(toy, encoder, dims):
             model.transform([clips[0], clips[1][:, [joints.index(name) for name in order]]])
 
 
+def test_one_odd_picture_does_not_stop_a_batch(toy):
+    clips = [clip[..., :2] for clip in toy.clips]
+    assert len(Proportions.of(clips, toy.skeleton).check([*clips, clips[0][:, ::-1]])) == len(clips) + 1
+
+
 def test_bare_points_in_another_order_are_refused(toy):
     with pytest.raises(ValueError, match="another order"):
         Proportions.of(toy.clips, Skeleton.points(20)).check(
