@@ -197,7 +197,8 @@ class Report:
 
     def table(self, table: pd.DataFrame, caption: str = "", toy: bool = False) -> None:
         """Show a table, with the data that it is from."""
-        source = "Made-up numbers." if toy else self.label and f"Data: {self.label}. Ours, unless marked as quoted."
+        whose = "Numbers not marked as quoted are ours." if "quoted" in table.to_string() else "Measured by us."
+        source = "Made-up numbers." if toy else self.label and f"Data: {self.label}. {whose}"
         display(_Shown(table, f"{caption} {source}".strip()))
 
     def save(

@@ -38,10 +38,18 @@ def _image(picture: bytes, kind: str, alt: str, size: str = "") -> str:
     )
 
 
+def _with_palette(picture: Image.Image) -> Image.Image:
+    """In 256 colours, which takes a third of the bytes. The lightest, the background, stays white."""
+    small = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+    colors = np.reshape(small.getpalette() or [], (-1, 3))
+    colors[colors.sum(axis=1).argmax()] = 255
+    small.putpalette(colors.ravel().tolist())
+    return small
+
+
 def _paletted(picture: bytes) -> bytes:
-    """A third of the bytes, which counts when a slider holds several pictures."""
     buffer = io.BytesIO()
-    Image.open(io.BytesIO(picture)).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(buffer, "PNG")
+    _with_palette(Image.open(io.BytesIO(picture))).save(buffer, "PNG")
     return buffer.getvalue()
 
 
@@ -70,7 +78,7 @@ def animation(figure: Any, update: Callable[[int], Any], n_frames: int, fps: flo
     sampled = Image.fromarray(
         np.vstack([np.asarray(picture) for picture in [*pictures[:: n_frames // 3 + 1], pictures[-1]]])
     )
-    palette = sampled.quantize(method=Image.Quantize.MAXCOVERAGE)
+    palette = _with_palette(sampled)
     first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures)
     gif, durations = io.BytesIO(), [1000 / fps] * (n_frames - 1) + [1000 / fps + 800]
     first.save(gif, "GIF", save_all=True, append_images=rest, duration=durations if rest else 1000, loop=0)
