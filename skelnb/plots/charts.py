@@ -55,7 +55,7 @@ def label_points(ax: Any, x: Any, y: Any, color: Any = "black", above: Any = Tru
     """Write each point's y beside it. `above` says on which side, for all the points or for each."""
     for at, value, up in np.broadcast(x, y, above):
         place = {"xytext": (0, 6 if up else -7), "textcoords": "offset points", "va": "bottom" if up else "top"}
-        ax.annotate(f"{value:.1f}", (at, value), ha="center", color=color, fontsize=9, **place)
+        ax.annotate(f"{value:.2f}", (at, value), ha="center", color=color, fontsize=9, **place)
 
 
 def explanation(matches: Mapping[str, tuple[Match, np.ndarray]], skeleton: Skeleton, names: Sequence[str]) -> Any:

@@ -1,5 +1,6 @@
 """Notebook 08's pictures of the searches at work, and of how their times grow."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -41,7 +42,7 @@ def kd_tree(tree: Any, names: Mapping[tuple[float, ...], str], query: np.ndarray
 
     draw(tree, np.zeros(2), corner, 0, 0)
     best = min(examined, key=lambda point: np.sum((point - query) ** 2))
-    plane.add_patch(Circle(tuple(query), np.linalg.norm(best - query), fill=False, color=COLORS[1], linewidth=1.5))
+    plane.add_patch(Circle(tuple(query), math.dist(best, query), fill=False, color=COLORS[1], linewidth=1.5))
     plane.plot(*query, "*", color=COLORS[1], markersize=13)
     plane.set(xlim=(0, corner[0]), ylim=(0, corner[1]), xlabel="u", ylabel="v", aspect="equal")
     plane.set_title(f"Best so far: {names[tuple(best)]}, at squared distance {np.sum((best - query) ** 2):g}")
@@ -58,7 +59,8 @@ def race(names: Sequence[str], classes: np.ndarray, bounds: np.ndarray, distance
     shown = dict(zip(["the winner", "its nearest rival"], [order[0], *rivals[:1]], strict=False))
     shown["the least visited"] = (states > 0).sum(axis=(1, 2)).argmin()
     figure = plt.figure(figsize=(8, 5.8))
-    top, bottom = figure.subfigures(2, 1, height_ratios=(1, 1.05))
+    halves = figure.add_gridspec(2, 1, height_ratios=(1, 1.05))
+    top, bottom = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
     ax, nearest = top.subplots(), order[:10]
     rows = np.arange(len(nearest))
     ax.barh(rows, bounds[nearest], color=_CELL_STATES["lower bound only"], label="last lower bound")
