@@ -39,10 +39,10 @@ def _image(picture: bytes, kind: str, alt: str, size: str = "") -> str:
 
 
 def _with_palette(picture: Image.Image) -> Image.Image:
-    """In 256 colours, which takes a third of the bytes. The lightest, the background, stays white."""
+    """In 256 colours, which takes a third of the bytes. The background stays white."""
     small = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
     colors = np.reshape(small.getpalette() or [], (-1, 3))
-    colors[colors.sum(axis=1).argmax()] = 255
+    colors[colors.min(axis=1) >= 250] = 255
     small.putpalette(colors.ravel().tolist())
     return small
 
