@@ -23,10 +23,11 @@ ENCODING = {"velocity": 0.2, "travel": 0.4, "mean_pose": 0.5}
 _LANDMARKS, _TO_CHOOSE = 1000, 300  # The clips that calibration uses, and that choosing the encoding does.
 _BATCH = 256
 # Each change to the encoding, and the gain in cross-validated accuracy that it takes. The first forgoes other cameras.
+# The last may cost a little: where fingers suffice, the body only adds habits that change with the hand that is used.
 _CHANGES: list[tuple[dict[str, Any], float]] = [
     ({"align_view": False}, 0.03),
     ({"fingers": 0.5}, 0.01),
-    ({"fingers": 6.0}, 0.01),
+    ({"fingers": 20.0}, -0.01),
 ]
 _HELD = 0.3  # A class that moves less than this is a held pose.
 _STILL = 0.3  # A clip stands still if it moves less than this share of what its class's stillest clips do.
@@ -171,7 +172,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         def merit(vectors: np.ndarray) -> float:
             scores, held = held_out_scores(kernel(vectors, vectors), targets, folds)
             margins = scores[targets[held]] - scores.max(axis=1, where=~targets[held], initial=-np.inf)
-            return float(expit(margins / 0.05).mean()) if len(held) else 1.0
+            return float(expit(margins / 0.05).mean()) if len(held) else np.nan
 
         settings: dict[str, Any] = dict(ENCODING)
         features, vectors = view(settings)

@@ -246,3 +246,18 @@ def test_one_odd_picture_passes_but_joints_in_another_order_do_not(toy):
     assert (model.predict([clips[0][:, order], *clips[1:5]])[1:] == toy.labels[1:5]).all()
     with warnings.catch_warnings(action="ignore"), pytest.raises(ValueError, match="another order"):
         model.predict([clip[:, order] for clip in clips[:5]])
+
+
+def test_arms_still_count_where_the_fingers_say_nothing():
+    rng = np.random.default_rng(0)
+    body, places = 0.5 + rng.normal(0, 0.3, (33, 3)), rng.normal(0, 0.2, (3, 3))
+
+    def sign(place):
+        pose = body + rng.normal(0, 0.01, (12, *body.shape))
+        pose[:, [15, 17, 19, 21]] += place
+        hand = pose[:, [15]] + rng.normal(0, 0.01, (21, 3))
+        return np.hstack([pose, hand, np.zeros_like(hand)])
+
+    labels = np.repeat([0, 1, 2], 8)
+    model = make_classifier(HOLISTIC, mirror=False).fit([sign(places[c]) for c in labels], labels)
+    assert model.features_.fingers <= 2 and model.score([sign(places[c]) for c in labels], labels) > 0.95
