@@ -17,7 +17,6 @@ from .skeleton import Skeleton
 
 _SOFTENING = 0.2  # Of the mean length, so that a frame near the mean is not blown up into noise.
 _SQUAT = 0.6  # Of the longest axis: a body that is never taller than this along its layout's vertical has another.
-_ENOUGH_TO_TELL = 20
 
 
 def _crossbars(skeleton: Skeleton) -> list[tuple[int, int]]:
@@ -123,18 +122,7 @@ class MotionFeatures(TransformerMixin, BaseEstimator):
         if self.proportions_ is None:
             return self.encode_checked(check_clips(X, self.skeleton, self.dims_))
         scaled = bool(self.normalize_bones and self.bone_lengths_.any())
-        if self.dims_ == 3 or not scaled:
-            return self.encode_checked(self.proportions_.check(X, units=not scaled))
-        # In a picture an odd pose can look like joints in another order, so it takes most of the clips to show that.
-        clips, faults = check_clips(X, self.skeleton, self.dims_, self.proportions_.pose), []
-        for number, clip in enumerate(clips[:: (step := len(clips) // _ENOUGH_TO_TELL + 1)]):
-            try:
-                self.proportions_.check_order(clip, number * step)
-            except ValueError as fault:
-                faults.append(fault)
-        if 2 * len(faults) * step > len(clips):
-            raise faults[0]
-        return self.encode_checked(clips)
+        return self.encode_checked(self.proportions_.check(X, units=not scaled))
 
     def encode_checked(self, clips: list[np.ndarray]) -> np.ndarray:
         """`transform`, for clips that `check_clips` has passed and that need not resemble those of `fit`."""
