@@ -1,7 +1,5 @@
 """Numbers quoted from the two papers. Nothing here was computed by us. Scores are in percent."""
 
-import pandas as pd
-
 UNALIGNED = "DA-DTW (K = 1) without pre-aligning"
 ALIGNED = "DA-DTW (K = 1) with pre-aligning"
 TWO_MODES = "DA-DTW (K = 2) with pre-aligning"
@@ -53,11 +51,3 @@ DU_TABLE2 = {  # Precision, recall, F1.
 DU_MS = {"training": 1.95, "ten-crop testing": 2.27}
 
 CLOSE = 1.5  # Points within which we call a printed accuracy reproduced.
-
-
-def closeness(gaps: pd.Series) -> str:
-    """A sentence on how far our rows are from the printed ones."""
-    far = ", ".join(f"{method} by {gap:+.1f}" for method, gap in gaps.items() if abs(gap) > CLOSE)
-    if far:
-        return f"With bones normalised, **we are more than {CLOSE} points from the paper: {far}.**"
-    return f"With bones normalised, **we are within {CLOSE} points of the paper** (at most {gaps.abs().max():.1f})."

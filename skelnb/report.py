@@ -10,7 +10,7 @@ from typing import Any, Self
 import matplotlib.pyplot as plt
 import pandas as pd
 from IPython import get_ipython
-from IPython.display import HTML, Image, Markdown, display
+from IPython.display import HTML, Markdown, display
 
 from . import cnn, results
 from .datasets import Dataset, load_first, load_present
@@ -154,8 +154,7 @@ class Report:
 
     def figure(self, figure: Any, caption: str, name: str | None = None, toy: bool = False) -> None:
         """Show a figure, labelled with its data or as a `toy`. With a name, also store it as PNG and PDF."""
-        picture = self._picture(figure, name, toy)
-        display(Image(picture, width=media.width_of(picture), alt=_alt(caption)))
+        media.show(self._picture(figure, name, toy), _alt(caption))
         say(f"*{caption}*")
 
     def slider(

@@ -53,6 +53,14 @@ def compare(
     -------
     A row for each method: its mean `accuracy` in percent, and the `difference` in points that the
     model gains on it, with the `low` and `high` ends of a 95% interval.
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyClassifier
+    >>> data = load_dataset("synthetic", n_classes=4, n_subjects=4)
+    >>> table = compare(DummyClassifier(), data, "a guess", "odd-even", rivals={"the same": DummyClassifier()})
+    >>> table.accuracy.tolist(), table.difference.tolist()
+    ([25.0, 25.0], [nan, 0.0])
     """
     data = data if isinstance(data, Dataset) else load_dataset(data)
     protocol = protocol or data.protocol

@@ -9,7 +9,12 @@ from ..datasets.dataset import Dataset, Split
 
 
 def halvings(data: Dataset, n_splits: int | None = None, seed: int = 0) -> list[Split]:
-    """Ways to train on half the subjects: all, or a sample in which each is followed by its complement."""
+    """Ways to train on half the subjects: all, or a sample in which each is followed by its complement.
+
+    >>> from skelnb import load_dataset
+    >>> len(halvings(load_dataset("synthetic", n_classes=2, n_subjects=4)))
+    6
+    """
     if data.subjects is None or len(people := np.unique(data.subjects)) < 2:
         raise ValueError(f"{data.title} does not have two subjects.")
     half, rng = len(people) // 2, np.random.default_rng(seed)

@@ -1,6 +1,6 @@
 """The notebooks' pictures, in one style."""
 
-from .bodies import animate, draw_motion, draw_pose, motion_grid, pose_strips
+from .bodies import draw_motion, draw_pose, motion_grid, pose_strips
 from .charts import bars, confusion, cost_image, explanation
 from .networks import image_grid
 from .style import COLORS, GREY, log_axis, use_style
@@ -8,7 +8,6 @@ from .style import COLORS, GREY, log_axis, use_style
 __all__ = [
     "COLORS",
     "GREY",
-    "animate",
     "bars",
     "confusion",
     "cost_image",

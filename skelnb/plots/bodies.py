@@ -6,15 +6,13 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from IPython.display import HTML
 from matplotlib.collections import LineCollection
 from scipy.optimize import linear_sum_assignment
 
 from ..datasets import Dataset
 from ..features import bone_vectors, resample
 from ..skeleton import Skeleton
-from . import media
-from .style import COLORS, GREY, stamp
+from .style import COLORS, GREY
 
 FRONT, SIDE = -15, -75  # Degrees. Slightly off square, so that a movement towards the viewer shows too.
 
@@ -134,14 +132,6 @@ def movie(clips: Mapping[str, np.ndarray], skeleton: Skeleton, n_frames: int) ->
             ax.lines[1].set_data(*_trail(flat)[: frame + 1].T)
 
     return figure, update
-
-
-def animate(clips: Mapping[str, np.ndarray], skeleton: Skeleton, label: str, n_frames: int = 24) -> HTML:
-    """`movie` as a GIF that needs no kernel, stamped with the data's label."""
-    figure, update = movie(clips, skeleton, n_frames)
-    stamp(figure, label, inside=True)
-    plt.close(figure)
-    return HTML(media.animation(figure, update, n_frames, 10, "Animated skeletons"))
 
 
 def pose_strips(clips: Mapping[str, np.ndarray], skeleton: Skeleton, n_poses: int = 9, colors: Any = None) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from IPython.display import display
 from PIL import Image
 
 _SHOWN_SHARE = 0.8  # Pictures are shown smaller than they are drawn, which keeps them sharp.
@@ -24,8 +25,14 @@ def png(figure: Any) -> bytes:
     return buffer.getvalue()
 
 
-def width_of(picture: bytes) -> int:
+def _width(picture: bytes) -> int:
     return round(_SHOWN_SHARE * Image.open(io.BytesIO(picture)).width)
+
+
+def show(picture: bytes, alt: str) -> None:
+    """Display a PNG with its alt text, which `IPython.display.Image` does not take in Colab."""
+    content = {"image/png": base64.b64encode(picture).decode(), "text/plain": "<Figure>"}
+    display(content, metadata={"image/png": {"width": _width(picture), "alt": alt}}, raw=True)
 
 
 def _address(picture: bytes, kind: str) -> str:
@@ -62,7 +69,7 @@ def slider(pictures: Mapping[str, bytes], start: int, label: str, alt: str) -> s
         f'<div class="skelnb-slider tex2jax_ignore mathjax_ignore"><label>{html.escape(label)} '
         f'<input type="range" min="0" max="{len(small) - 1}" value="{start}" style="vertical-align: middle" '
         f'autocomplete="off" data-frames="{frames}" oninput="{_SLIDE}"> <b>{html.escape(value)}</b></label><br>'
-        + _image(picture, "png", alt, f'width="{width_of(picture)}"')
+        + _image(picture, "png", alt, f'width="{_width(picture)}"')
         + "</div>"
     )
 
