@@ -1,7 +1,7 @@
 """Your own recordings, from a folder, a file or memory. docs/your-data.md lists the layouts.
 
 They go one way: a reader gives a table or an array (readers, headers, table), every column gets a role (roles,
-joints), the rows become clips (clips), and the clips get one skeleton (bodies) and their classes (folders).
+joints, holistic), the rows become clips (clips), and the clips get one skeleton (bodies) and their classes (folders).
 Whatever is not used is reported in the Dataset, or stops the load.
 """
 
@@ -34,10 +34,10 @@ def load_own(source: Any, **given: Any) -> Dataset:
     if unknown := [name for name in given if name not in known]:
         raise ValueError(f"There is no loading option {unknown[0]!r}. The options are: {', '.join(known)}.")
     options, skipped = Options(**given), []  # type: ignore[var-annotated]
-    title, clips, paths = _read(source, options, skipped)
+    title, clips = _read(source, options, skipped)
     if not clips:
         raise ValueError(f"{title}: no clips found. They are read from {', '.join(READERS)} files.")
-    parts = apply_paths(clips, paths, options)
+    parts = apply_paths(clips, options)
     _check_columns_were_met(options)
     labels = _settle(clips, "label", options.labels, options)
     subjects = _settle(clips, "subject", options.subjects, options)
@@ -57,31 +57,28 @@ def load_own(source: Any, **given: Any) -> Dataset:
     return data
 
 
-def _read(source: Any, options: Options, skipped: list[str]) -> tuple[str, list[Clip], list[str]]:
-    """The data's title, its clips, and the path that each came from."""
+def _read(source: Any, options: Options, skipped: list[str]) -> tuple[str, list[Clip]]:
+    """The data's title and its clips."""
     if isinstance(source, str | os.PathLike):
         path = Path(os.path.abspath(Path(source).expanduser()))
         title = unicodedata.normalize("NFC", path.name)
         if path.is_dir():
-            return title, *read_folder(path, options, skipped)
+            return title, read_folder(path, options, skipped)
         check_size(path)
         with naming(title):
-            clips = build(read([path], options), title, options, options.labels is not None)
-        return title, clips, [title] * len(clips)
+            return title, build(read([path], options), title, options)
     if isinstance(source, Mapping) or not isinstance(source, Iterable):
         raise ValueError(f"Give a path, a DataFrame, or a list of clips with labels=, not {type(source).__name__}.")
     if isinstance(source, np.ndarray) and source.ndim == 3 and source.shape[2] <= 5 and options.labels is None:
         source = [source]  # One clip, not a list of one-joint clips.
     clips = []
-    paths: list[str] = []
     for n, item in enumerate([source] if isinstance(source, pd.DataFrame) else source):
         with naming(name := "the table" if item is source else f"clip {n}"):
             content = from_frame(item) if isinstance(item, pd.DataFrame) else item
             if isinstance(item, NamedClip) and item.joints:
                 content = Points(np.array(item), names=item.joints)
-            clips += build(content, name, options, options.labels is not None)
-        paths += [name] * (len(clips) - len(paths))
-    return "your recordings", clips, paths
+            clips += build(content, name, options)
+    return "your recordings", clips
 
 
 def _check_columns_were_met(options: Options) -> None:
@@ -99,7 +96,11 @@ def _settle(clips: list[Clip], role: str, given: Any, options: Options) -> list[
     values, renames = [getattr(clip, role) for clip in clips], {}
     if isinstance(given, Mapping):
         renames = {as_name(old): new for old, new in given.items()}
-        found = {as_name(value) for value in values if value is not None}
+        framed = [clip.frame_labels for clip in clips if role == "label" and clip.frame_labels is not None]
+        found = {as_name(value) for value in values if value is not None}.union(*framed)
+        texts = {old: "" if new is None else as_name(new) for old, new in renames.items()}
+        for own in framed:
+            own[:] = [texts.get(text, text) for text in own]
         if absent := sorted(set(renames) - found):
             if len(absent) == len(renames):
                 raise ValueError(f"{role}s= renames {absent[0]!r}, but the {role}s are: {sorted(found) or 'none'}.")

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 from os.path import commonprefix
 from typing import Any
@@ -12,16 +13,18 @@ from ...layouts import HAND, HOLISTIC, LAYOUTS, MEDIAPIPE, TWO_HANDS
 from ...repair import apply_confidence, lost_joints
 from ...skeleton import Skeleton
 from ..sources import naming
+from . import holistic
 from .clips import Clip
 from .headers import SEVERAL_PEOPLE
 from .options import Options
 
-_BY_COUNT = {len(layout.joints): layout for layout in (HAND, MEDIAPIPE, TWO_HANDS, HOLISTIC)}
+_BY_COUNT = {len(layout.joints): layout for layout in (HAND, MEDIAPIPE, TWO_HANDS)}
+_PERSON = r"(?i)^(EndSite)?(.*:|(?:person|player|skeleton|user|p)[\W_]?\d+[\W_]+(?=.))"
 _SIDED_FINGERS = Skeleton.points([name.replace(" hand", "") for name in TWO_HANDS.joints])
 _GROUPS = {
     "face": [],
-    r"left|^lh?$|^lhand|^hand.?0$": TWO_HANDS.joints[:21],
-    r"right|^rh?$|^rhand|^hand.?1$": TWO_HANDS.joints[21:],
+    "left|^lh?$|^lhand": TWO_HANDS.joints[:21],
+    "right|^rh?$|^rhand": TWO_HANDS.joints[21:],
     "pose|body": MEDIAPIPE.joints,
 }
 
@@ -31,18 +34,29 @@ def natural(text: str) -> list[Any]:
     return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d+)", text.casefold()))]
 
 
-@lru_cache(maxsize=16)
-def _in_full(names: tuple[str, ...]) -> list[str]:
-    """MediaPipe's names for its numbered landmarks, with "" for the face's. Other names lose a shared affix."""
-    parts = [re.fullmatch(r"(.*?)[\W_]*(\d+)\D*", name) for name in names]
-    people = {name.rpartition(":")[0] for name in names}
-    bare = [name.rpartition(":")[2] for name in names]
-    if len(people) > 1 and len(set(bare)) < len(bare):
+def _without_person(names: Sequence[str]) -> list[str]:
+    """Joints' names without their owner's, as in Ann:LKNE or person1_nose."""
+    bare = [re.sub(_PERSON, r"\1", name) for name in names]
+    people = {match[2].strip(":_. ") for name in names if (match := re.match(_PERSON, name))}
+    if len(set(bare)) == len(bare):
+        return bare
+    if len(people) > 1:
         raise ValueError(f"{SEVERAL_PEOPLE}: {', '.join(sorted(people))}. Export one at a time.")
+    return list(names)
+
+
+@lru_cache(maxsize=16)
+def _in_full(names: tuple[str, ...], sided: bool = False) -> list[str]:
+    """MediaPipe's names for its numbered landmarks, with "" for the face's. Other names lose a shared affix.
+
+    With `sided`, a lone hand is named as one of two.
+    """
+    parts = [re.fullmatch(r"(.*?)[\W_]*(\d+)\D*", name) for name in names]
+    bare = _without_person(names)
     if sum(map(bool, parts)) < len(HAND.joints):
         # Such as HipP and HeadP, for positions.
         ending = len(commonprefix([name[::-1] for name in bare])) * (len(bare) > 9)
-        bare = [name[: len(name) - ending] or name for name in bare]
+        bare = [re.sub("(?i)naval", "navel", name[: len(name) - ending] or name) for name in bare]
         if len(bare) == 42 and -1 not in (order := _SIDED_FINGERS.places(bare)):
             return [TWO_HANDS.joints[joint] for joint in np.argsort(order)]
         return bare
@@ -51,9 +65,13 @@ def _in_full(names: tuple[str, ...]) -> list[str]:
         if part:
             groups[part[1].casefold()][int(part[2])] = place
     full = list(names)
+    unsided = sorted(group for group in groups if re.fullmatch(r"(h|hand)?[\W_]?\d", group))
+    sides = dict(zip(unsided, ("left", "right"), strict=True)) if len(unsided) == 2 else {}
     for group, places in groups.items():
-        known = next((joints for pattern, joints in _GROUPS.items() if re.search(pattern, group)), None)
-        if len(places) == len(names) and len(names) in _BY_COUNT:
+        known = next(
+            (joints for pattern, joints in _GROUPS.items() if re.search(pattern, sides.get(group, group))), None
+        )
+        if len(places) == len(names) and len(names) in _BY_COUNT and not (sided and len(names) == len(HAND.joints)):
             known = _BY_COUNT[len(places)].joints
         numbers = sorted(places)
         if known == [] and len(places) < len(names):
@@ -69,16 +87,39 @@ def _is_numbered(names: list[str]) -> bool:
     return len({re.sub(r"\d+|'", "", name) for name in names}) == 1
 
 
-def _like_mediapipe(clips: list[Clip]) -> bool:
-    """Whether numbered points are fractions of an image, with any two hands last."""
-    values = np.concatenate([clip.points.values[:50, :, :2] for clip in clips[:20]])
+def _sample(clips: list[Clip]) -> np.ndarray:
+    """The x and y of some frames in which something is seen."""
+    own = [clip.points.values[..., :2] for clip in clips[:: len(clips) // 20 + 1]]
+    return np.concatenate([values[~lost_joints(values).all(axis=1)][:50] for values in own])
+
+
+def _in_image(values: np.ndarray) -> bool:
+    """Whether points are fractions of an image, as MediaPipe's are."""
     seen = values[~lost_joints(values)]
-    if not len(seen) or not (np.median(seen, axis=0) > 0).all() or np.percentile(np.abs(seen), 75) > 2:
-        return False
-    if values.shape[1] != 75:
-        return True
-    pose, left, right = (np.nan_to_num(part).std(axis=1).mean() for part in np.split(values, [33, 54], axis=1))
-    return max(left, right) < pose / 2
+    return bool(len(seen) and (np.median(seen, axis=0) > 0).all() and np.percentile(np.abs(seen), 75) <= 2)
+
+
+def _name_holistic(clips: list[Clip], options: Options) -> None:
+    """Name points that are Holistic's pose, face and hands, but unnamed or numbered in one run."""
+    count, names = clips[0].points.values.shape[1], clips[0].points.names
+    if count < 75 or any((clip.points.values.shape[1], clip.points.names) != (count, names) for clip in clips):
+        return
+    if names and (
+        len({re.sub(r"\d+", "", name, count=1) for name in names}) > 1 or names != sorted(names, key=natural)
+    ):
+        return
+    values = _sample(clips)
+    if not len(values) or not (parts := holistic.split(values.reshape(len(values), -1), 2, 2)):
+        return
+    if options.skeleton:
+        credible = set(options.skeleton.joints) <= set(HOLISTIC.joints)
+    else:
+        hands = [holistic.extent(points) for part, points in parts.items() if "hand" in part]
+        credible = bool(hands) and _in_image(values) and (count > 75 or 2 * max(hands) < holistic.extent(parts["pose"]))
+    if credible:
+        options.note(f"The numbered joints were taken for MediaPipe Holistic's {', '.join(parts)}.")
+        for clip in clips:
+            clip.points.names = [f"{part} {n}" for part, points in parts.items() for n in range(points.shape[1])]
 
 
 def _find_skeleton(clips: list[Clip], options: Options) -> Skeleton:
@@ -96,8 +137,8 @@ def _find_skeleton(clips: list[Clip], options: Options) -> Skeleton:
     with naming(first.name):
         full = [name for name in _in_full(tuple(names)) if name]
     if _is_numbered(names) and full != names:
-        said = re.search("landmark|^lm|hand|pose" if count != 75 else "$^", names[0], re.IGNORECASE)
-        if not (said or _like_mediapipe(alike) or (count == 33 and first.points.is_scored)):
+        said = re.search("landmark|^lm|hand|pose", names[0], re.IGNORECASE)
+        if not (said or _in_image(_sample(alike)) or (count == 33 and first.points.is_scored)):
             return Skeleton.points(names)
     for title, layout in LAYOUTS.items():
         places = layout.places(full)
@@ -111,8 +152,9 @@ def _find_skeleton(clips: list[Clip], options: Options) -> Skeleton:
 
 def _order(skeleton: Skeleton, names: list[str], is_long: bool, options: Options) -> list[int]:
     """Where each of the skeleton's joints is among a file's, or -1 if it is absent."""
-    full = _in_full(tuple(names))
-    places = max(skeleton.places(names), skeleton.places(full), key=lambda places: -places.count(-1))
+    full = _in_full(tuple(names), len(skeleton.hands) == 2)
+    anyones = Skeleton.points(_without_person(skeleton.joints)).places(_without_person(names))
+    places = max(skeleton.places(names), skeleton.places(full), anyones, key=lambda places: -places.count(-1))
     absent = [joint for joint, place in enumerate(places) if place < 0]
     extra = [names[n] for n in sorted(set(range(len(names))) - set(places)) if full[n]]
     if len(absent) == len(places) == len(names) and options.skeleton:
@@ -138,6 +180,7 @@ def _order(skeleton: Skeleton, names: list[str], is_long: bool, options: Options
 
 def arrange(clips: list[Clip], options: Options) -> tuple[Skeleton, list[np.ndarray]]:
     """The skeleton, and each clip's coordinates in its order, with NaN for a joint that is lost."""
+    _name_holistic(clips, options)
     skeleton = options.skeleton or _find_skeleton(clips, options)
     hands, orders, arrays = skeleton.hands, {}, []
     for clip in clips:

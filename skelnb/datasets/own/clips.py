@@ -1,5 +1,6 @@
 """Clips from a file's content: a wide table has a row for each frame, and a long one a row for each joint."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -7,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...layouts import HAND
 from ...skeleton import Skeleton
-from .headers import SEVERAL_PEOPLE
+from .headers import CLIP_A_ROW, SEVERAL_PEOPLE
 from .joints import Points, checked, unnamed_points
 from .options import Options
 from .roles import Roles, assign
 from .table import Table
 
-_CLIP_A_ROW = "If each row is a whole clip, reshape the rows, and pass load_dataset a list of arrays with labels=."
 _SPARSEST = 20  # A clip may be this many times as large as its rows, where frames or joints are absent.
 
 
@@ -28,10 +29,11 @@ class Clip:
     subject: Any = None
     frame_labels: np.ndarray | None = None
     is_long: bool = False
+    path: str = ""
 
 
-def build(content: Any, name: str, options: Options, labelled: bool = False) -> list[Clip]:
-    """The clips in a table, an array or points. `labelled` says that their label is known from elsewhere."""
+def build(content: Any, path: str, options: Options) -> list[Clip]:
+    """The clips in a table, an array or points, which lie at `path` below the data's folder."""
     if not isinstance(content, Table | Points):
         array = np.asarray(content)
         if array.dtype.kind not in "iuf" or array.size == 0:
@@ -39,22 +41,24 @@ def build(content: Any, name: str, options: Options, labelled: bool = False) -> 
         array = array.astype(float)
         content = Table(None, array, np.arange(len(array)) + 1) if array.ndim == 2 else unnamed_points(array, options)
     with np.errstate(invalid="ignore"):
-        clips = _from_table(content, name, options, labelled) if isinstance(content, Table) else [Clip(name, content)]
+        clips = _from_table(content, path, options) if isinstance(content, Table) else [Clip(path, content)]
         for clip in clips:
-            clip.points.values = checked(clip.points, options)
+            clip.path, clip.points.values = path, checked(clip.points, options)
     return clips
 
 
-def _from_table(table: Table, name: str, options: Options, labelled: bool) -> list[Clip]:
-    roles, points = assign(table, options, labelled)
-    times, joints, names = _times(table, roles), np.zeros(len(table.lines), int), points.names
+def _from_table(table: Table, name: str, options: Options) -> list[Clip]:
+    roles, points = assign(table, options, labelled="/" in name or options.labels is not None)
+    times, joints, names = _times(table, roles, options), np.zeros(len(table.lines), int), points.names
     if roles["joint"]:
-        if points.values.shape[1] != 1:
+        if points.values.shape[1] not in (1, len(HAND.joints)):  # A row may be one of two hands.
             advice = f"columns={{'ignore': {table.key(roles['joint'][-1])}}}"
             raise ValueError(f"it has both a joint column and several joints a row. Give {advice}.")
         joints = _codes(table, roles["joint"], "joint")
         firsts = np.unique(joints, return_index=True)[1]
         names = [" ".join(cells) for cells in zip(*(table.texts(n)[firsts] for n in roles["joint"]), strict=True)]
+        if points.values.shape[1] > 1:
+            names = [f"{side} {n}" for side in names for n in points.names or range(len(HAND.joints))]
         if times is None:  # Each frame starts with the same joint.
             times = np.cumsum(joints == 0).astype(float)
     frame_labels = table.texts(roles.pop("label")[0]) if options.uncut and roles["label"] else None
@@ -80,31 +84,43 @@ def _from_table(table: Table, name: str, options: Options, labelled: bool) -> li
     if odd and len(clips) > 1:
         raise ValueError(
             f"{odd[0].name.removeprefix(f'{name}, ')} (label {odd[0].label!r}) would have one frame. Check its row, "
-            f"or name the column that tells clips apart in columns={{'clip': ...}}. {_CLIP_A_ROW}"
+            f"or name the column that tells clips apart in columns={{'clip': ...}}. {CLIP_A_ROW}"
         )
     for what in table.left_out + [f"column {table.key(n)}" for n in roles["spare"]]:
         options.leave_out(what)
     return clips
 
 
-def _times(table: Table, roles: Roles) -> np.ndarray | None:
+def _times(table: Table, roles: Roles, options: Options) -> np.ndarray | None:
     """What orders the rows: the frame, the time, or a row number that starts again with each clip."""
+    if not any(roles[role] for role in ("frame", "time", "clip", "label")):
+        roles["frame"] = [n for n in roles["spare"] if n in table.words and _names_images(table.texts(n))][:1]
+        roles["spare"] = [n for n in roles["spare"] if n not in roles["frame"]]
     for column in roles["frame"] or roles["time"][:1]:
         roles["spare"] += [n for n in roles["time"] if n != column]
         roles["order"] = [column]
-        if table.is_text(column):  # Dates and images' names, which are taken in the file's order.
-            return _codes(table, [column], "frame or time").astype(float)
+        if table.is_text(column):  # Images' names go by their numbers, and dates by the file's order.
+            codes = _codes(table, [column], "frame or time")
+            numbers = [re.findall(r"\d+", text) for text in pd.unique(table.texts(column))]
+            return (np.ravel(numbers) if {*map(len, numbers)} == {1} else np.arange(len(numbers))).astype(float)[codes]
         times = table.numbers([column])[:, 0]
         if not np.isfinite(times).all():
             raise ValueError(f"line {table.lines[~np.isfinite(times)][0]} has no frame or time.")
         return times
-    if roles["index"] and not roles["clip"] and not roles["joint"]:
-        count = table.numbers(roles["index"][-1:])[:, 0]
+    plain = [n for n in roles["spare"] if n not in table.words]
+    for column in [] if roles["clip"] or roles["joint"] else roles["index"][-1:] + plain[:4]:
+        count = table.numbers([column])[:, 0]
         steps = np.diff(count)
-        if (steps < 0).any() and (steps == 1).mean() > 0.5 and ((steps > 0) | (count[1:] == count[0])).all():
-            roles["order"] = roles["index"][-1:]
+        restarts = (steps < 0).any() and ((steps > 0) | (count[1:] == count[0])).all()
+        if restarts and (steps == 1).mean() > (0.8 if column in plain else 0.5):
+            roles["order"], roles["spare"] = [column], [n for n in roles["spare"] if n != column]
+            options.note(f"Clips were taken to start where the count in column {table.key(column)} does.")
             return count
     return None
+
+
+def _names_images(texts: np.ndarray) -> bool:
+    return len(set(texts)) == len(texts) and all(re.fullmatch(r"\D*\d+\.(jpe?g|png)", text) for text in texts)
 
 
 def _codes(table: Table, columns: list[int], role: str = "") -> np.ndarray:
@@ -188,12 +204,18 @@ def _check_one_person(
         elif column in roles["body"]:
             several = _repeats(_pairs(takes, moments)).sum() > _repeats(_pairs(people, moments)).sum()
         else:
-            several = (turns & (np.diff(times) == 0)).sum() > 2
+            several = (turns & (np.diff(times) == 0)).any()
         if several:
             keys = ", ".join(map(table.key, [*roles["clip"], column]))
             raise ValueError(
                 f"{SEVERAL_PEOPLE}: see column {table.key(column)}. Keep one person's rows"
                 + (f", or give columns={{'clip': [{keys}]}} for a clip of each." if moments is not None else ".")
+            )
+    for column in roles["spare"] if times is None else []:
+        own = _codes(table, [column]) if re.search(r"(?i)\bid|hand|side", table.key(column)) else clip * 0
+        if own.max() < 4 and np.count_nonzero(np.diff(own)) > max(3, 0.4 * len(own)):
+            raise ValueError(
+                f"its rows take turns by column {table.key(column)}. Add a column that numbers the frames."
             )
     roles["spare"] += roles["body"]
 
@@ -227,7 +249,7 @@ def _between_blank_lines(table: Table, runs: np.ndarray, labelled: bool, options
         line = table.lines[(runs if runs.any() else blocks) > 0][0]
         raise ValueError(
             f"it is unclear where its clips end, as at line {line}: "
-            f"add a clip column, or name it in columns={{'clip': ...}}. {_CLIP_A_ROW}"
+            f"add a clip column, or name it in columns={{'clip': ...}}. {CLIP_A_ROW}"
         )
     return runs
 
@@ -248,7 +270,7 @@ def _placed(points: Points, rows: np.ndarray, frames: np.ndarray, joints: np.nda
     if shape[0] * shape[1] > _SPARSEST * len(rows) * across + 10**6:
         raise ValueError("most of a clip's frames or joints have no row: check columns={'frame': ..., 'joint': ...}.")
     values, confidence = np.full((*shape, points.values.shape[2]), np.nan), np.ones(shape)
-    at = frames[:, None], joints[rows, None] + np.arange(across)
+    at = frames[:, None], joints[rows, None] * across + np.arange(across)
     values[at] = points.values[rows]
     confidence[at] = 1 if points.confidence is None else points.confidence[rows]
     return Points(values, confidence, names, points.skeleton)

@@ -18,9 +18,12 @@ from .readers import READERS, REFUSALS, open_array, read
 MAX_FILE_BYTES = 200 * 10**6
 MAX_TOTAL_BYTES = 4 * 10**9
 MAX_FILES = 300_000
-_SUBJECT = r"(?:subject|person|participant)[ _-]?(\d+)"
+_SUBJECT = r"(?:subject|person|participant|signer|performer|volunteer)[ _-]?(\d+)"
 _SHORT_SUBJECT = r"(?:s|p|subj?|user|actor)[ _-]?(\d+)"  # Only for a folder above or below a class.
-_PARTS = {"train": "train(ing)?", "test": "test(ing)?", "validation": "val|valid|validation|dev"}
+_TAKE = r"(take|trial|clip|video|vid|sample|seq|sequence|recording|rep|session)[ _-]?\d+"
+_NOTES = r"meta(data)?|info|readme|notes?|config|settings|summary|labels|classes"
+_NTU = r"S\d{3}C\d{3}P(\d{3})R\d{3}(A\d{3})"  # Set-up, camera, person, repeat and action.
+_PART = r"(?i)((?P<train>train(ing)?)|(?P<test>test(ing)?)|(?P<validation>val(id|idation)?|dev))([ _-]?(data|set))?"
 _NO_CLASS = r"(video|image|img|plot|figure|doc|note|log|model|output|result|script|frame)s?|media|raw|src|old"
 
 
@@ -52,18 +55,31 @@ def _list_files(root: Path, skipped: list[str]) -> dict[Path, list[Path]]:
     return folders
 
 
+def _takes(folder: Path, frames: list[Path]) -> list[tuple[Path, list[Path]]]:
+    """A folder's frames as one clip, or as several if their numbers start again, as in take1_0 and take2_0."""
+    takes = defaultdict(list)
+    for file in frames:
+        takes[re.sub(r"\d+\D*$", "", file.stem)].append(file)
+    firsts = {own[0].stem.removeprefix(take) for take, own in takes.items()}
+    if len(firsts) == 1 < len(takes) < len(frames):
+        return [(folder / take, own) for take, own in takes.items()]
+    return [(folder, frames)]
+
+
 def _sources(folder: Path, files: list[Path], depth: int) -> Iterator[tuple[Path, list[Path]]]:
     """Each clip's path and files: one file, or a file for each frame."""
     arrays = [file for file in files if file.suffix.lower() == ".npy"]
     arrays = [file for file in arrays if re.search(r"\d", file.stem)] or arrays
     with naming(str(folder)):
         shape = open_array(arrays[0]).shape if arrays else ()
-    if len(shape) == 1 or (len(shape) == 2 and shape[1] <= 5 and depth > 1):
-        yield folder, arrays
+    is_a_frame = len(arrays) > 1 and shape[:1] == (1,) and len(shape) <= 3
+    if is_a_frame or len(shape) == 1 or (len(shape) == 2 and shape[1] <= 5 and depth > 1):
+        yield from _takes(folder, arrays)
         return
     videos = defaultdict(list)
     for file in files:
-        if match := re.fullmatch(r"(.*?)_?\d+_keypoints\.json", file.name, re.IGNORECASE):
+        match = re.fullmatch(r"(.*?)_?\d+(_keypoints)?\.json", file.name, re.IGNORECASE)
+        if match and (match[2] or _is_one_frame(file)):
             videos[match[1]].append(file)
         else:
             yield file, [file]
@@ -71,11 +87,16 @@ def _sources(folder: Path, files: list[Path], depth: int) -> Iterator[tuple[Path
         yield folder if len(videos) == 1 and depth != 1 else folder / (video or "clip"), frames
 
 
-def read_folder(root: Path, options: Options, skipped: list[str]) -> tuple[list[Clip], list[str]]:
-    """Every clip, and the path that each came from."""
+def _is_one_frame(file: Path) -> bool:
+    with naming(str(file)), file.open("rb") as content:
+        return bool(re.match(rb'[^\[]*"people"', content.read(200)))
+
+
+def read_folder(root: Path, options: Options, skipped: list[str]) -> list[Clip]:
+    """Every clip below a folder. The files that hold none are added to `skipped`."""
     folders = _list_files(root, skipped)
     readable = {folder: [f for f in files if f.suffix.lower() in READERS] for folder, files in folders.items()}
-    clips, paths, used, causes = [], [], set(), {}  # type: ignore[var-annotated]
+    clips, used, causes = [], set(), {}  # type: ignore[var-annotated]
     for folder, files in sorted(readable.items(), key=lambda item: item[0] == root):
         if folder == root and clips:
             break  # Beside class folders, a file has no class.
@@ -85,18 +106,17 @@ def read_folder(root: Path, options: Options, skipped: list[str]) -> tuple[list[
                 try:
                     if _lists_events(content := read(group, options)):
                         continue
-                    found = build(content, name, options, "/" in name or options.labels is not None)
-                except NoData as error:
-                    if path.suffix.lower() not in (".txt", ".json", ".xlsx"):
+                    clips += build(content, name, options)
+                except ValueError as error:
+                    is_text = isinstance(error, NoData) and path.suffix.lower() in (".txt", ".json", ".xlsx")
+                    if not is_text and not re.fullmatch(_NOTES, path.stem, re.IGNORECASE):
                         raise
                     causes[path] = str(error)  # Notes and settings beside the clips.
                     continue
-            clips += found
-            paths += [name] * len(found)
             used.update(group)
     _check_strays(root, folders, used, causes)
     skipped += [file.relative_to(root).as_posix() for files in folders.values() for file in files if file not in used]
-    return clips, paths
+    return clips
 
 
 def _lists_events(content: Any) -> bool:
@@ -127,23 +147,30 @@ def _check_strays(root: Path, folders: dict[Path, list[Path]], used: set[Path], 
             raise ValueError(f"No clip could be read in {folder}. {file.name}: {cause}{advice}")
 
 
-def apply_paths(clips: list[Clip], paths: list[str], options: Options) -> list[str | None]:
+def apply_paths(clips: list[Clip], options: Options) -> list[str | None]:
     """Give the clips the classes and subjects that their paths name; return each one's part of a split."""
+    paths = [clip.path for clip in clips]
     folders = [path.split("/")[:-1] for path in paths]
-    parts = [
-        next((p for f in own for p, name in _PARTS.items() if re.fullmatch(name, f, re.I)), None) for own in folders
-    ]
+    parts = [next(filter(None, map(_part, os.path.splitext(path)[0].split("/"))), None) for path in paths]
     if None in parts or "train" not in parts or (len(set(parts)) < 2 and len(folders[0]) < 2):
         parts = [None] * len(paths)
     classes = []
+    # Where files share one name, as in wave/3/keypoints.npy, their folders' numbers tell the takes apart.
+    take = _TAKE + r"|\d+" * (len({path.rpartition("/")[2] for path in paths}) == 1)
+    is_still = all(len(clip.points.values) == 1 for clip in clips)
     shared = set(folders[0]).intersection(*folders)
     for clip, path, own, part in zip(clips, paths, folders, parts, strict=True):
-        own = [folder for folder in own if not (part and re.fullmatch(_PARTS[part], folder, re.IGNORECASE))]
-        subject, holder = _search(options.subjects, "subjects", path, options) or _usual_subject(path, own)
+        own = [folder for folder in own if not part or _part(folder) != part]
+        subject, holder = _search(options.subjects, "subjects", path, options) or _usual_subject(path, own, options)
         clip.subject = subject if _is_pattern(options.subjects, options) else clip.subject or subject
         if holder in own and (len(own) > 1 or re.fullmatch(rf"[^\W\d]*[ _-]?{re.escape(subject or '')}", holder)):
             own.remove(holder)
         own = [folder for folder in own if folder not in shared] or own[-1:]
+        if len(own) > 1 and re.fullmatch(take, own[-1], re.IGNORECASE):
+            if is_still:
+                raise ValueError(f"{path} holds one frame, as do the others. Join each take's frames in one file.")
+            options.leave_out("the numbers of the takes' folders")
+            own.pop()
         if found := _search(options.labels, "labels", path, options):
             clip.label, own = found[0], []
         if len(own) > 1 and clip.label is None and isinstance(options.labels, Mapping | None):
@@ -151,9 +178,18 @@ def apply_paths(clips: list[Clip], paths: list[str], options: Options) -> list[s
             option = "subjects" if len(own) == 2 and subject is None else "labels"
             offers = "; ".join(f"{option}={p!r} if it is {f!r}" for p, f in zip(patterns, own, strict=True))
             raise ValueError(f"{path}: it lies below several folders. Say which is the {option[:-1]}: {offers}.")
+        if ntu := re.search(_NTU, path):
+            clip.subject, own = clip.subject or ntu[1], own or [ntu[2]] * (not found and len(paths) > 1)
         classes.append(own[0] if len(own) == 1 else None)
+    if clips[0].label is None and isinstance(options.labels, Mapping | None):
+        _check_not_people(classes, paths)
     _choose_labels(clips, classes, options)
     return parts
+
+
+def _part(name: str) -> str | None:
+    match = re.fullmatch(_PART, name)
+    return match and next(part for part, text in match.groupdict().items() if text)
 
 
 def _is_pattern(given: Any, options: Options) -> bool:
@@ -176,12 +212,25 @@ def _search(given: Any, option: str, path: str, options: Options) -> tuple[str, 
     return match[group].strip("/"), path.split("/")[path.count("/", 0, match.start(group) + 1)]
 
 
-def _usual_subject(path: str, folders: list[str]) -> tuple[str | None, str]:
+def _usual_subject(path: str, folders: list[str], options: Options) -> tuple[str | None, str]:
     for part in path.split("/"):
-        short = len(folders) > 1 and part in folders and re.fullmatch(_SHORT_SUBJECT, part, re.IGNORECASE)
+        short = (
+            (len(folders) > 1 or isinstance(options.labels, str))
+            and part in folders
+            and re.fullmatch(_SHORT_SUBJECT, part, re.IGNORECASE)
+        )
         if match := re.search(_SUBJECT, part, re.IGNORECASE) or short:
             return match[1], part
     return None, ""
+
+
+def _check_not_people(classes: list[str | None], paths: list[str]) -> None:
+    """Stop at S01/wave.csv and S02/wave.csv, whose files are more like classes than their folders are."""
+    stems = {Path(path).stem for path in paths}
+    like_people = all(own and re.fullmatch(_SHORT_SUBJECT, own, re.IGNORECASE) for own in classes)
+    if like_people and 1 < len(stems) < len(paths) and not re.search(r"\d", "".join(stems)):
+        advice = r"labels=r'([^/]+)\.' if the files name the classes, or labels='([^/]+)/' if the folders do"
+        raise ValueError(f"{paths[0]}: its folder may be a person. Give {advice}.")
 
 
 def _choose_labels(clips: list[Clip], classes: list[str | None], options: Options) -> None:

@@ -4,12 +4,13 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "<na>"}
 CONFIDENCE = "visibility|vis|confidence|conf|likelihood|score|prob(?:ability)?|(?:tracking)?state|presence"
+CLIP_A_ROW = "If each row is a whole clip, reshape the rows, and pass load_dataset a list of arrays with labels=."
 SEVERAL_PEOPLE = "it holds several people, and a clip is one person's"
 
 
@@ -19,10 +20,17 @@ class NoData(ValueError):
 
 def number(cell: str) -> float | None:
     """A cell's value: NaN if it is missing, None if it is text."""
+    if grouped := "," in cell and re.fullmatch(r"-?\d{1,3}([.,])\d{3}(\1\d{3})*(?!\1)[.,]\d+", cell):
+        cell = cell.replace(grouped[1], "")  # With both marks, the first parts the thousands.
     try:
         return float(cell.replace(",", ".").replace("\u2212", "-").replace("_", "!"))
     except ValueError:
         return float("nan") if cell.strip().lower() in MISSING else None
+
+
+def refuse_lists(cells: Iterable[str]) -> None:
+    if any(re.match(r"[(\[]+\s*(-?[\d.]|np\.)", cell) for cell in cells):
+        raise ValueError("its cells hold lists of numbers. Save each x, y and z in a column of its own.")
 
 
 def split_rows(text: str) -> Iterator[list[str]]:
@@ -62,8 +70,7 @@ def find_header(top: list[list[str]]) -> tuple[list[str] | None, int, int, str]:
                 break
         head.append(row)
     else:
-        if any(re.match(r"[(\[]\s*-?[\d.]+[, ]", cell) for row in top for cell in row):
-            raise ValueError("its cells hold lists of numbers. Save each x, y and z in a column of its own.")
+        refuse_lists(row[-1] for row in filled[-1:])
         raise NoData("it holds no row of numbers.")
     names = None
     if named:
@@ -73,6 +80,8 @@ def find_header(top: list[list[str]]) -> tuple[list[str] | None, int, int, str]:
         names = flatten(stack) if axes else head[last]
     while width > 1 and not any("".join(row[width - 1 :]).strip() for row in [names or [], *top[start:]]):
         width -= 1  # A separator at the end of each line.
+    if names and len(names) == width - 1 and [row[:1] for row in top[start:][:2]] == [["1"], ["2"]]:
+        names = ["", *names]  # R gives its rows' numbers no header.
     if names and (len(names) < width or any(names[width:])):
         raise ValueError(f"its header has {len(names)} cells, where most lines have {width}.")
     title = next((" ".join(filter(None, row))[:30] for row in head[: min(named, default=None)] if any(row)), "")

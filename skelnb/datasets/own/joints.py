@@ -6,9 +6,9 @@ import numpy as np
 
 from ...layouts import HOLISTIC, MEDIAPIPE
 from ...skeleton import Skeleton
+from . import holistic
 from .options import Options
 
-_HOLISTIC_WIDTHS = (258, 1662, 1692)  # The pose as 33 x 4, perhaps the face, and each hand as 21 x 3.
 _LARGEST_SCORE = 1.2  # Heat maps peak a little above 1.
 
 
@@ -56,15 +56,20 @@ def _third_is_confidence(values: np.ndarray) -> bool:
 
 def unnamed_points(values: np.ndarray, options: Options, one_joint: bool = False) -> Points:
     """Points from (rows, numbers) or (rows, joints, numbers). With `one_joint`, a row is one joint's."""
-    if values.ndim == 4 and values.shape[1] == 1:
-        values = values[:, 0]
+    while values.ndim > 3 and 1 in values.shape[:2]:  # A batch of one, or a single person.
+        values = values[:, 0] if values.shape[1] == 1 else values[0]
+    if values.ndim == 4 and values.shape[1:3] == (2, 21):  # Two hands.
+        values = np.hstack([values[:, 0], values[:, 1]])
     fits = options.skeleton is None or len(options.skeleton.joints) <= len(HOLISTIC.joints)
-    if values.ndim == 2 and values.shape[1] in _HOLISTIC_WIDTHS and fits:
-        for rows in (values, np.roll(values, 132, axis=1))[: 1 + (values.shape[1] == 258)]:  # The pose may be last.
-            if like_scores(rows[:, 3:132:4]):
-                return _holistic(rows, options)
+    if values.ndim == 2 and fits and (parts := holistic.split(values, 4, 3)) and like_scores(parts["pose"][..., 3]):
+        return _holistic(parts, options)
     if values.ndim == 2:
         values = values.reshape(len(values), -1, values.shape[1] if one_joint else _numbers_a_joint(values, options))
+        if values.shape[1] > 14 and values.shape[2] > 2 and _is_by_axis(values):
+            raise ValueError(
+                "its rows seem to hold every x and then every y. Name the columns as in x0, x1, ..., y0, y1, ..., "
+                "or give arrays of (frames, joints, 2 or 3)."
+            )
     if values.ndim != 3 or values.shape[2] not in (2, 3, 4, 5, 7):
         raise ValueError(
             f"its shape is {values.shape}, not (frames, joints, 2 to 5) or (frames, numbers). If it is many clips, "
@@ -82,12 +87,23 @@ def unnamed_points(values: np.ndarray, options: Options, one_joint: bool = False
     return Points(values[..., :3])
 
 
-def _holistic(values: np.ndarray, options: Options) -> Points:
-    pose, hands = values[:, :132].reshape(-1, 33, 4), values[:, -126:].reshape(-1, 42, 3)
-    if values.shape[1] > 258:
+def _holistic(parts: dict[str, np.ndarray], options: Options) -> Points:
+    if "face" in parts:
         options.leave_out("the face's landmarks")
-    confidence = np.hstack([pose[..., 3] + (not pose[..., 3].any()), np.ones(hands.shape[:2])])
-    return Points(np.hstack([pose[..., :3], hands]), confidence, HOLISTIC.joints, HOLISTIC)
+    hands = [parts[hand] for hand in ("left hand", "right hand") if hand in parts]
+    skeleton, values = HOLISTIC if hands else MEDIAPIPE, np.hstack([parts["pose"][..., :3], *hands])
+    confidence = np.ones(values.shape[:2])
+    confidence[:, :33] = parts["pose"][..., 3]
+    return Points(values, confidence, skeleton.joints, skeleton)
+
+
+def _is_by_axis(values: np.ndarray) -> bool:
+    """Whether a row's numbers fall into a run for each axis, with a jump between runs, and not into joints."""
+    pose = np.nan_to_num(values, posinf=0, neginf=0).mean(axis=0)
+    runs = pose.reshape(-1, len(pose))
+    if runs.mean(axis=1).var() <= max(0.7 * pose.var(), 10 * pose.mean(axis=0).var()):
+        return False
+    return bool(np.abs(runs[1:, 0] - runs[:-1, -1]).max() > 2 * np.median(np.abs(np.diff(runs))))
 
 
 def _numbers_a_joint(values: np.ndarray, options: Options) -> int:
@@ -111,6 +127,9 @@ def _numbers_a_joint(values: np.ndarray, options: Options) -> int:
             return n
     if 7 in readings and np.isclose(np.median(np.linalg.norm(readings[7][..., 3:], axis=2)), 1, atol=0.01):
         return 7  # A position and a quaternion.
+    if width == 126 and not dims:  # Two hands of MediaPipe, whose z is near zero.
+        x, y, z = np.nansum(np.abs(readings[3]), axis=(0, 1))
+        dims = 3 if 2 * z < min(x, y) else None
     plain = [n for n in ([dims] if dims else [2, 3]) if n in readings]
     if dims != 3 and 3 in readings and like_scores(readings[3][..., 2]):  # `checked` then asks what the third is.
         plain = [3] if not plain or _third_is_confidence(readings[3]) else plain

@@ -2,8 +2,9 @@
 
 import csv
 import json
+import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -41,10 +42,24 @@ def _text(file: Path) -> str:
 
 
 def _delimited(files: list[Path], options: Options) -> Table:
+    text, first_line = _text(files[0]), 1
+    if section := re.search(r"^Trajectories,*\r?\n(?s:.*?)(?=^[,\s]*\n[A-Z][\w ]*,*\r?\n\d|\Z)", text, re.MULTILINE):
+        if len(section[0].strip()) < len(text.strip()):
+            options.leave_out("Vicon's sections other than the trajectories")
+        text, first_line = section[0], text.count("\n", 0, section.start()) + 1
     try:
-        return from_rows(split_rows(_text(files[0])))
+        rows = split_rows(text)
+        return from_rows(_padded(rows) if files[0].suffix.lower() == ".trc" else rows, first_line)
     except csv.Error as error:
         raise NoData(f"it is not a table: {error}.") from None
+
+
+def _padded(rows: Iterator[list[str]]) -> Iterator[list[str]]:
+    """A TRC file's rows, which may end after the last marker that was seen."""
+    width = 0
+    for row in rows:
+        width = width or ("X1" in row and 2 + sum(map(bool, row)))
+        yield row + [""] * (width - len(row)) if len(row) % 3 != 1 and "".join(row)[:1].isdecimal() else row
 
 
 def _workbook(files: list[Path], options: Options) -> Table:
@@ -84,7 +99,7 @@ def _arrays(files: list[Path], options: Options) -> np.ndarray:
     for file, array in zip(files, arrays, strict=True):
         if array.shape != arrays[0].shape:
             raise ValueError(f"{file.name} and {files[0].name} have different shapes.")
-    return np.array(arrays) if len(arrays) > 1 or arrays[0].ndim == 1 else arrays[0]
+    return np.array(arrays) if arrays[0].ndim == 1 or (len(arrays) > 1 and len(arrays[0]) > 1) else np.vstack(arrays)
 
 
 def _bvh(files: list[Path], options: Options) -> Points:
@@ -132,6 +147,9 @@ def _ntu(files: list[Path], options: Options) -> Points:
     except StopIteration:
         raise ValueError("it ends before its last frame.") from None
     main, *others = sorted(bodies.values(), key=len, reverse=True) or [{}]
+    for body in others.copy():
+        if not body.keys() & main.keys():  # The sensor gives a new id to a person whom it finds again.
+            main |= others.pop(others.index(body))
     if others and 2 * len(others[0]) > len(main):
         raise ValueError(f"{SEVERAL_PEOPLE}. Keep the files that show one body.")
     if others:  # The sensor sees bodies in furniture now and then.

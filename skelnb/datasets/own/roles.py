@@ -6,21 +6,22 @@ from functools import lru_cache
 
 import numpy as np
 
-from .headers import CONFIDENCE
+from ...layouts import TWO_HANDS
+from .headers import CLIP_A_ROW, CONFIDENCE, refuse_lists
 from .joints import Points, few_whole_numbers, like_scores, unnamed_points
 from .options import Options
 from .table import Table
 
 Roles = dict[str, list[int]]
-_ID = "(id|idx|index|no|num|number|name)?"
+_ID = "(id|idx|index|no|nr|num|number|name)?"
 _NAMES = {
-    "clip": f"(clip|sequence|seq|recording|video|file|sample|take|trial|repetition|rep){_ID}|level0",
+    "clip": f"(clip|sequence|seq|recording|video|file|sample|take|trial|repetition|rep){_ID}|(video|file)path|level0",
     "label": f"(label|class|action|gesture|activity|category|exercise){_ID}",
     "subject": f"(subject|subj|person|participant|performer|actor|user){_ID}",
     "body": f"(body|track|tracking|skeleton|player|individual){_ID}",
     "frame": f"frames?{_ID}|framecount",
     "time": "(time(stamp)?|elapsed(time)?)(s|sec|seconds|ms|us)?|t|seconds",
-    "joint": f"(joint|landmark|keypoint|point|marker|bodypart){_ID}|jointtype",
+    "joint": f"(joint|landmark|lm|keypoint|kp|point|marker|bodypart){_ID}|jointtype",
     "group": f"(type|part|hand|handedness|side){_ID}",
     "index": "|index|unnamed0|coords",
 }
@@ -30,8 +31,13 @@ _SPELLINGS = (  # hip_x and HipX; x_hip and x0; hand_x0
     rf"(?P<a>)(?P<axis>{CONFIDENCE}|[xyzwvcp])[\W_]*(?P<b>.*)",
     rf"(?P<a>.*?[\W_]){_AXIS}[\W_]*(?P<b>\d.*|(?<=[\W_]).+)",
 )
-_NO_JOINT = r"(^|[\W_])(q|rot|vel|acc|b?box|ori)([\W_\d]|$)|quat|rotation|orientation|velocity|accel|gyro|bbox|euler"
+_NO_JOINT = (
+    r"(^|[\W_])(q|rot|vel|acc|b?box|ori)([\W_\d]|$)"
+    "|quat|rotation|orientation|euler|angles|velocity|accel|gyro|force|moment|power"
+)
 _IN_IMAGE = "depth|colou?r|pixel|screen|2d"
+_SECOND_MEASURE = r"(?i)(^|[\W_]+)(world|px|pixels?|norm|raw|[vardgw])$|^world[\W_]+|[\W_]+world(?=[\W_])"
+_UNLABELLED = r"(?i)\*\d+|unlabell?ed.*|min|max"  # Stray markers, and a box's corners.
 
 
 @lru_cache(maxsize=8192)
@@ -50,26 +56,41 @@ def assign(table: Table, options: Options, labelled: bool) -> tuple[Roles, Point
     roles, width = _keys(table, options), table.values.shape[1]
     rest = sorted(set(range(width)).difference(*roles.values()))
     joints, spare = _coordinates(tuple(table.header), tuple(rest)) if table.header else ({}, rest)
-    if list(joints) == [""] and not roles["joint"]:  # Columns x and y alone: an id beside them is the joint's.
-        roles["joint"] = [n for n in spare if table.key(n).lower() in ("'id'", "'name'", "'idx'")][:1]
-    if roles["joint"]:
-        roles["joint"] = roles.pop("group") + roles["joint"] if "joint" not in options.columns else roles["joint"]
-    spare = [n for n in sorted([*spare, *roles.pop("group", [])]) if n not in roles["joint"]]
+    moments = [re.search(r"(?i)(?<![a-z])(?:f|frame|t)_?(\d+)", name) for name in joints]
+    if all(moments) and 5 < len({match[1] for match in moments if match}) <= len(joints) / 2:
+        raise ValueError(f"its columns are named for frames, such as {next(iter(joints))!r}. {CLIP_A_ROW}")
+    if list(joints) == [""] and not roles["joint"]:  # Columns x and y alone: a name or id beside them is the joint's.
+        roles["joint"] = [n for key in ("'name'", "'id'", "'idx'") for n in spare if table.key(n).lower() == key]
+        roles["joint"] = [n for n in roles["joint"] if len(set(table.texts(n))) > 1][:1]
+    sides = [n for n in roles["group"] + roles["label"] if _parts_hands(table, n, roles, options)][:1]
+    if "joint" not in options.columns and (sides or roles["joint"]):
+        worded = [n for n in roles["group"] if table.is_text(n)]  # A hand's number changes when the other appears.
+        roles["joint"] = (sides or worded or roles["group"]) + roles["joint"]
+        roles["label"] = [n for n in roles["label"] if n not in sides]
+    spare = sorted({*spare, *roles["group"]} - {*roles["joint"]})
     if joints:
         points = _named_points(table, joints)
     else:
         values, spare = _unnamed_columns(table, spare, roles, options)
-        points = unnamed_points(table.numbers(values), options, one_joint=bool(roles["joint"]))
-    for n in spare:
-        if (
-            not (roles["label"] or labelled)
-            and table.is_text(n)
-            and 1 < len(set(table.texts(n))) <= len(table.lines) / 2
-        ):
+        points = unnamed_points(table.numbers(values), options, one_joint=roles["joint"] not in ([], sides))
+    for n in [] if roles["label"] or labelled else spare:
+        kinds = {text.lower() for text in set(table.texts(n))} if table.is_text(n) else set()
+        if 1 < len(kinds) <= len(table.lines) / 2 and not (n in roles["group"] and kinds <= {"left", "right", ""}):
             advice = f"give columns={{'label': {table.key(n)}}} or columns={{'ignore': {table.key(n)}}}"
             raise ValueError(f"column {table.key(n)} holds text of unknown use: {advice}.")
     roles["spare"] = spare
     return roles, points
+
+
+def _parts_hands(table: Table, column: int, roles: Roles, options: Options) -> bool:
+    """Whether a column says which hand a row shows, where a frame may have rows of both."""
+    if column not in table.words or not {text.lower() for text in set(table.texts(column))} <= {"left", "right"}:
+        return False
+    if options.skeleton == TWO_HANDS and column in roles["group"]:
+        return True
+    times, sides = roles["frame"] or roles["time"], table.texts(column)
+    keys = [table.texts(n) for n in times + roles["clip"] + roles["subject"]]
+    return bool(times and np.all([sides[1:] != sides[:-1], *(key[1:] == key[:-1] for key in keys)], axis=0).any())
 
 
 def _keys(table: Table, options: Options) -> Roles:
@@ -100,16 +121,16 @@ def _keys(table: Table, options: Options) -> Roles:
         counts_rows = usual == "clip" and 1 < len(table.lines) == len(set(table.texts(n)))
         if not counts_rows and not (usual == "body" and table.is_text(n) and name.lower().startswith("skeleton")):
             roles[usual].append(n)
-    for role in ("label", "subject", "frame"):
+    for role in ("label", "subject", "frame", "joint"):
         worded = [n for n in roles[role] if table.is_text(n)]
         if len(roles[role]) == 2 and len(worded) == 1 and role not in given:  # Such as class_no and class_name.
             pairs = set(zip(*map(table.texts, roles[role]), strict=True))
             if all(len(set(side)) == len(pairs) for side in zip(*pairs, strict=True)):
                 roles[role] = [n for n in roles[role] if (n in worded) != (role == "frame")]
-        if len(roles[role]) > 1:
+        if len(roles[role]) > 1 and role != "joint":
             choices = " or ".join(f"columns={{'{role}': {table.key(n)}}}" for n in roles[role])
             raise ValueError(f"several columns could be the {role}: choose with {choices}.")
-    return defaultdict(list, {"group": [], **roles})
+    return roles
 
 
 @lru_cache(maxsize=16)  # A folder's files mostly share a header.
@@ -121,11 +142,7 @@ def _coordinates(header: tuple[str, ...], columns: tuple[int, ...]) -> tuple[dic
     while found := max((_spelt(header, left, pattern) for pattern in _SPELLINGS), key=len):
         left = sorted(set(left).difference(*(axes.values() for axes in found.values())))
         joints |= {name + "'" * (name in joints): axes for name, axes in found.items()}
-    turning = {name for name, axes in joints.items() if "w" in axes}  # Quaternions, unless every joint has a w.
-    # Beside named joints, x1, y1, x2 and y2 are the corners of a box.
-    corners = {"1", "2"} if [name for name in joints if name.isdecimal()] == ["1", "2"] and len(joints) > 9 else set()
-    others = {name for name in joints if re.search(_NO_JOINT, name, re.IGNORECASE)}
-    others = others.union(*(names for names in (turning, corners) if joints.keys() - others - names))
+    others = _no_joints(joints, [header[n].lower() for n in left])
     solid = any("z" in axes for name, axes in joints.items() if name not in others)
     for name, axes in list(joints.items()):
         if name in others or (solid and "z" not in axes and re.search(_IN_IMAGE, name, re.IGNORECASE)):
@@ -139,9 +156,26 @@ def _coordinates(header: tuple[str, ...], columns: tuple[int, ...]) -> tuple[dic
         like_one = re.search(r"(?i:[\W_\d][xyz]$|^[xyz][\W_\d])|[a-z][XYZ]$", name) or (
             "'" in joints and name.lower() in "xyz"
         )
-        if partial or (like_one and not re.search(_NO_JOINT, name[:-1], re.IGNORECASE)):
+        if partial or (like_one and not re.search(_NO_JOINT, name[:-1], re.IGNORECASE) and name[-1] != "'"):
             raise ValueError(f"column {header[n]!r} belongs to a joint that lacks an x, y or z column, or has two.")
     return dict(sorted(joints.items(), key=lambda item: item[1]["x"])), sorted(left + spare)
+
+
+def _no_joints(joints: dict[str, dict[str, int]], other_columns: list[str]) -> set[str]:
+    """The names that have an x and a y, but are a rotation, a box, or the same joints measured a second way."""
+    words = {name: re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower() for name in joints}
+    others = {name for name in joints if re.search(_NO_JOINT, words[name])}
+    turning = {name for name, axes in joints.items() if "w" in axes}  # Quaternions, unless every joint has a w.
+    boxes = {name for name in joints if re.fullmatch(_UNLABELLED, name)}
+    if {"width", "height"} <= {*other_columns} or {"w", "h"} <= {*other_columns}:
+        boxes |= {name for name in joints if words[name] in ("", "c", "center", "centre")}
+    if [name for name in joints if name.isdecimal()] == ["1", "2"] and len(joints) > 9:  # x1, y1, x2, y2
+        boxes |= {"1", "2"}
+    others = others.union(*(names for names in (turning, boxes) if joints.keys() - others - names))
+    bases = {name: re.sub(_SECOND_MEASURE, "", words[name]) for name in joints.keys() - others}
+    twins = {name for name, base in bases.items() if base != words[name]}
+    plain = {re.sub(r"(^|[\W_]+)(t|p|pos)$", "", words[name]) for name in bases.keys() - twins}
+    return others | twins if {bases[name] for name in twins} == plain else others
 
 
 def _spelt(header: tuple[str, ...], columns: list[int], pattern: str) -> dict[str, dict[str, int]]:
@@ -149,7 +183,8 @@ def _spelt(header: tuple[str, ...], columns: list[int], pattern: str) -> dict[st
     found: dict[str, dict[str, int]] = defaultdict(dict)
     names: dict[str, str] = {}
     for column in columns:
-        if match := re.fullmatch(pattern, _bare(header[column]), re.IGNORECASE):
+        match = re.fullmatch(pattern, _bare(header[column]), re.IGNORECASE)
+        if match and not match[0].endswith("'"):  # Vicon's X' is a velocity.
             name = re.sub(r"(?i)[\W_]*(position|(?<![a-z])pos(?![a-z])|coord\w*)[\W_]*", "", match["a"] + match["b"])
             axis = match["axis"].lower() if match["axis"].lower() in "xyzw" else "c"
             while axis != "c" and axis in found[name.casefold()]:  # x, y, z, x, y, z, ...
@@ -164,9 +199,9 @@ def _named_points(table: Table, joints: dict[str, dict[str, int]]) -> Points:
     scored = {n: axes["c"] for n, axes in enumerate(joints.values()) if "c" in axes and not table.is_text(axes["c"])}
     confidence = np.ones(values.shape[:2])
     confidence[:, list(scored)] = table.numbers(list(scored.values()))
-    for axes in joints.values():
-        if "c" in axes and table.is_text(axes["c"]):
-            table.left_out.append(f"column {table.key(axes['c'])}")
+    for n, axes in enumerate(joints.values()):
+        if "c" in axes and n not in scored:  # Kinect's states, in words.
+            confidence[:, n] = [text.lower() not in ("nottracked", "none") for text in table.texts(axes["c"])]
     return Points(values[..., :2] if np.isnan(values[..., 2:]).all() else values, confidence, list(joints))
 
 
@@ -181,6 +216,7 @@ def _unnamed_columns(table: Table, rest: list[int], roles: Roles, options: Optio
     elif values and (options.skeleton or options.dims):
         options.leave_out("the header's names, which have no x and y: the columns were read in order")
     else:
+        refuse_lists(table.texts(n)[-1] for n in texts)
         names = ", ".join(map(table.key, rest[:3]))
         raise ValueError(
             f"its header ({names}, ...) names no x and y. Name columns as in hip_x, HipX, x_hip or x0; "

@@ -66,7 +66,7 @@ def as_name(cell: Any) -> str:
     return unicodedata.normalize("NFC", re.sub(r"^(-?\d+)[.,]0+$", r"\1", str(cell).strip()))
 
 
-def from_rows(rows: Iterator[list[str]]) -> Table:
+def from_rows(rows: Iterator[list[str]], first_line: int = 1) -> Table:
     """The table in a file's rows, below any title and among any blank rows."""
     top, filled = [], 0
     while filled < 100 and (further := next(rows, None)) is not None:
@@ -77,7 +77,7 @@ def from_rows(rows: Iterator[list[str]]) -> Table:
     verbatim = {n for row in top[start:][:9] for n, cell in enumerate(row) if re.fullmatch(r"0\d+|\d{16,}", cell)}
     left_out = [f"the text above the table ({above!r})"] if above else []
     values, lines, words, empty = [], [], [], []  # type: ignore[var-annotated]
-    doubt, sure, chunk, line = "", False, top[start:], start + 1
+    doubt, sure, chunk, line = "", False, top[start:], start + first_line
     while chunk:
         kept = _full_rows(chunk, line, width, top[:start], left_out)
         if len(kept) < len(chunk):
