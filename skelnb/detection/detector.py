@@ -1,6 +1,7 @@
 """Finding and counting gestures in a stream. It is ours, not a paper's: notebook 12 derives it."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -67,7 +68,7 @@ class Detector(BaseEstimator):
         classes = self._begin(clips, [f"clip {n}" for n in range(len(clips))], labels)
         takes = [take for frames in idle for take in pieces(self.encoder_.poses(frames, self.fps), NOTHING, NOTHING)]
         clips = [trimmed(self.encoder_.poses(np.ascontiguousarray(clip), self.fps)) for clip in clips]
-        train(self, clips, classes, deal(classes, groups), takes)
+        train(self, clips, classes, groups, takes)
         return self
 
     def fit_recordings(self, recordings: Any, events: pd.DataFrame, groups: Any = None) -> Self:
@@ -78,11 +79,12 @@ class Detector(BaseEstimator):
         spans, labels = events[["recording", "start", "end"]].to_numpy(int), check_labels(events["label"], len(events))
         names = [f"The event at frames {a} to {b} of recording {r}" for r, a, b in spans]
         classes = self._begin([recordings[r][a:b] for r, a, b in spans], names, labels)
-        folds = deal(classes, None if groups is None else groups[spans[:, 0]])
+        groups = None if groups is None else groups[spans[:, 0]]
+        folds = deal(classes, groups)
         poses, marks = [self.encoder_.poses(frames, self.fps) for frames in recordings], np.c_[classes, spans[:, 1:]]
         owners = (spans[:, 0] == r for r in range(len(poses)))
         takes = [t for whole, own in zip(poses, owners, strict=True) for t in pieces(whole, marks[own], folds[own])]
-        train(self, [poses[r][a:b] for r, a, b in spans], classes, folds, takes)
+        train(self, [poses[r][a:b] for r, a, b in spans], classes, groups, takes)
         return self
 
     def detect(self, frames: Any, fps: float | None = None) -> pd.DataFrame:
@@ -97,8 +99,9 @@ class Detector(BaseEstimator):
         return Stream(self, self.fps if fps is None else fps)
 
     def trace(self, frames: Any, fps: float | None = None) -> pd.DataFrame:
-        """Why it fired: each class's "plain" and "relative" score and its "chance", by the frame of each tick."""
-        live, columns = self.stream(fps), pd.MultiIndex.from_product([["plain", "relative", "chance"], self.classes_])
+        """Why it fired: each tick's frame and "features", and each class's "plain", "relative" and "chance"."""
+        live, names = self.stream(fps), [("features", n) for n in range(self.encoder_.axes.shape[1])]
+        columns = pd.MultiIndex.from_tuples([*names, *product(["plain", "relative", "chance"], self.classes_.tolist())])
         live.log = log = [np.empty((0, 1 + len(columns)))]
         live.extend(frames)
         rows = np.concatenate(log)
@@ -107,7 +110,8 @@ class Detector(BaseEstimator):
     def evidence(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For windows of features and scores: how much the body moved, and each class's best recent plain score."""
         X, C = X.reshape(len(X), len(self.lags_), -1), len(self.classes_)
-        moves = X[:, 1:, : -2 * C] - X[:, :1, : -2 * C]
+        calm = (X[:, :-2] + X[:, 1:-1] + X[:, 2:])[..., : -2 * C] / 3  # Jitter cancels, and movement does not.
+        moves = calm - calm[:, :1]
         return np.sqrt((moves * moves).sum(axis=2).max(axis=1)), X[:, :5, -2 * C : -C].min(axis=1)
 
     def judge(self, rows: np.ndarray, networks: Sequence[Network]) -> np.ndarray:

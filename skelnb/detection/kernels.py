@@ -8,7 +8,7 @@ import numpy as np
 
 compiled = numba.njit(cache=True, nogil=True, fastmath={"contract"})
 _BLOCK = 16  # Rows that share one pass over a matrix.
-_SMOOTHING = 9  # A new chance's weight is this over the class's length in ticks.
+_SMOOTHING = 8  # A new chance's weight is this over the class's length in ticks.
 
 
 @compiled
@@ -123,8 +123,9 @@ def follow(
 def pick_peaks(chances: np.ndarray, lengths: np.ndarray, threshold: float, state: np.ndarray) -> np.ndarray:
     """Smooth the chances in place, and return the class that fires at each tick, or -1.
 
-    A class fires as its chance turns down above the threshold. It is then spent until its chance has halved, and
-    no class fires for half its length. `state` is (3, classes): the last chance, the peak if spent, and the wait.
+    A class fires as its chance turns down above the threshold. It is then spent until its chance has halved and
+    turned up again, and each class waits for half its length. `state` is (3, classes): the last chance, the peak
+    of a spent class, and the wait.
     """
     fired = np.full(len(chances), -1)
     last, spent, wait = state[0], state[1], state[2]
@@ -137,6 +138,7 @@ def pick_peaks(chances: np.ndarray, lengths: np.ndarray, threshold: float, state
         if best >= 0 and chances[t, best] <= peak:
             fired[t], spent[:], wait[:] = best, last * (last > threshold / 2), lengths / 2
         for c in range(len(last)):
+            rebounds = last[c] < spent[c] / 2 and chances[t, c] > last[c]
+            spent[c] = 0 if rebounds or spent[c] == 0 else max(spent[c], chances[t, c])
             last[c], wait[c] = chances[t, c], wait[c] - 1
-            spent[c] = max(spent[c], last[c]) if 0 < spent[c] <= 2 * last[c] else 0
     return fired

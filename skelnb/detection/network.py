@@ -8,7 +8,7 @@ from scipy.special import softmax
 from .kernels import affine
 
 _HIDDEN, _BATCH = (192, 96), 256
-_RATE, _DECAY, _NOISE = 3e-3, 0.1, 0.7  # Adam's first step size, the weights' decay, and the noise on the inputs.
+_RATE, _DECAY, _NOISE = 5e-3, 0.2, 0.6  # Adam's first step size, the weights' decay, and the noise on the inputs.
 
 
 def windows(rows: np.ndarray, ticks: np.ndarray, lags: np.ndarray) -> np.ndarray:

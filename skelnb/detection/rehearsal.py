@@ -10,8 +10,8 @@ from ..features import resample
 Take = tuple[np.ndarray, np.ndarray]  # Poses, and their gestures as rows of (class, start, end).
 NOTHING = np.empty((0, 3))
 # Standard deviations: of the logarithms of speed and reach, in radians, and in heights of the body.
-_SPEED, _REACH, _TURN, _TILT, _HABIT, _JITTER = 0.15, 0.12, 0.15, 0.05, 0.01, 0.005
-_DECOYS = 0.3  # Their share of a spliced stream's movements.
+_SPEED, _REACH, _TURN, _TILT, _HABIT, _JITTER = 0.15, 0.1, 0.12, 0.04, 0.008, 0.005
+_DECOYS = 0.4  # The greatest share that they have of a spliced stream's movements.
 
 
 def trimmed(clip: np.ndarray) -> np.ndarray:
@@ -70,6 +70,16 @@ def practice(
 ) -> Iterator[Take]:
     """Streams without end. The real takes make up `share` of their length, and spliced clips the rest."""
     pool, owed, waiting = [poses for poses, _ in clips], 0.0, list[int]()
+    outlines = np.array([_outline(poses) for poses in pool[:: len(pool) // 300 + 1]])
+
+    def movement(n: int) -> Take:
+        # A punch played backwards is still a punch, and standing up played backwards is sitting down.
+        if rng.random() < _DECOYS:
+            poses = decoy(pool, rng)
+            if (np.linalg.norm(outlines - _outline(poses), axis=1) > 0.6 * np.linalg.norm(outlines, axis=1)).all():
+                return poses, NOTHING
+        return clips[n]
+
     while True:
         if is_real := len(real) > 0 and owed > 0:
             waiting = waiting or rng.permutation(len(real)).tolist()
@@ -77,10 +87,13 @@ def practice(
         else:
             picks = rng.integers(len(clips), size=24)
             picks[1::4] = picks[::4]  # Some gestures are repeated.
-            parts = [(decoy(pool, rng), NOTHING) if rng.random() < _DECOYS else clips[n] for n in picks]
-            take = spliced([varied(part, step, rng) for part in parts], pause, rng)
+            take = spliced([varied(movement(n), step, rng) for n in picks], pause, rng)
         owed += (share - is_real) * len(take[0])
         yield take
+
+
+def _outline(poses: np.ndarray) -> np.ndarray:
+    return resample(poses - poses[0], 8).ravel()
 
 
 def _jittered(poses: np.ndarray, height: float, rng: np.random.Generator) -> np.ndarray:

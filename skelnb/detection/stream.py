@@ -103,7 +103,7 @@ class Stream:
         self.poses, self.rows, self.n_ticks = poses[-LAG:], rows[len(X) :], self.n_ticks + len(X)
         events, fired = [], pick_peaks(chances, model.lengths_, self.threshold, self.peaks)
         if self.log is not None:
-            self.log.append(np.column_stack([arrivals + self.origin, scores, chances]))
+            self.log.append(np.column_stack([arrivals + self.origin, X, scores, chances]))
         for t in np.flatnonzero(fired >= 0):
             c, frame = fired[t], int(arrivals[t]) + self.origin
             start = min(max(frame + 1 - round(float(spans[t, c]) * self.step), self.last_end), frame)

@@ -1,7 +1,7 @@
 """How a detector learns. Each of three folds is rehearsed against the other two's templates, as a stranger would be."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -22,14 +22,22 @@ if TYPE_CHECKING:
 
 FOLDS = 3
 _TICKS, _FEWEST_TICKS = 24, 8  # In a typical gesture, and in the quickest class.
-_LAGS = np.array([0, 1, 2, 4, 6, 8, 11, 14, 18, 23, 29, 36])  # The last is stretched to two typical gestures.
+_LAGS = np.array([0, 1, 2, 4, 6, 9, 12, 15, 19, 24, 30, 36, 42])  # Stretched to suit the gestures' lengths.
 _PRACTICE = 40_000, 600_000  # The fewest and the most ticks; between these, 800 for each example.
-_THRESHOLDS = np.arange(25, 81, 5) / 100
+_LOWEST_CEILING = -1.3  # One person's examples agree far better than a stranger's will.
+# The window's length in gestures, a gesture's length in widths of its target, and the real takes' share of practice.
+# Clips say little of what comes before a gesture, or of just where it ends.
+_FROM_RECORDINGS, _FROM_CLIPS = (2.4, 8, 0.8), (1.5, 6, 0.2)
+_THRESHOLDS = np.arange(15, 51, 5) / 100
 
 
-def deal(classes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+def _has_people(groups: Any) -> bool:
+    return groups is not None and len(set(groups)) >= FOLDS
+
+
+def deal(classes: np.ndarray, groups: Any) -> np.ndarray:
     """Each example's fold: by group if there are enough groups, or else by runs of each class."""
-    if groups is not None and len(set(groups)) >= FOLDS:
+    if _has_people(groups):
         return np.unique(groups, return_inverse=True)[1] % FOLDS
     by_class = pd.Series(classes).groupby(classes)
     return (by_class.cumcount() * FOLDS // by_class.transform("size")).to_numpy()
@@ -49,27 +57,28 @@ def pieces(poses: np.ndarray, marks: np.ndarray, folds: np.ndarray) -> Iterator[
 
 
 def train(
-    model: "Detector", clips: list[np.ndarray], classes: np.ndarray, folds: np.ndarray, real: list[tuple[int, Take]]
+    model: "Detector", clips: list[np.ndarray], classes: np.ndarray, groups: Any, real: list[tuple[int, Take]]
 ) -> None:
     """Fit all but the encoder's body, from clips of poses and the takes of uncut recordings."""
-    rng, C = np.random.default_rng(model.random_state), len(model.classes_)
+    rng, C, folds = np.random.default_rng(model.random_state), len(model.classes_), deal(classes, groups)
     frames = pd.Series(map(len, clips)).groupby(classes).median().to_numpy()
     step = max(min(np.median(frames) / _TICKS, frames.min() / _FEWEST_TICKS), 1.0)
     model.rate_, model.lengths_ = float(model.fps / step), np.clip(np.round(frames / step), 3, 96).astype(int)
     usual = np.median(model.lengths_)
-    stretch = max(2 * usual, 1.2 * model.lengths_.max()) / _LAGS[-1]
+    marked = any(len(marks) for _, (_, marks) in real)
+    reach, sharpness, share = _FROM_RECORDINGS if marked else _FROM_CLIPS
+    stretch = max(reach * usual, 1.2 * model.lengths_.max()) / _LAGS[-1]
     model.lags_ = np.unique(np.round(_LAGS * stretch ** (_LAGS / _LAGS[-1])).astype(int))
     model.templates_, *strangers = _templates(model, clips, classes, folds, step, rng)
 
-    marked = any(len(marks) for _, (_, marks) in real)
     budget, streams = model.effort * np.clip(800 * len(clips), *_PRACTICE), []
     for fold, templates in enumerate(strangers):
         own = np.flatnonzero((folds == fold) | ~np.isin(classes, classes[folds == fold]))
         examples = [(clips[n], np.array([[classes[n], 0, len(clips[n])]])) for n in own]
         takes = [take for home, take in real if home == fold]
-        endless = practice(examples, takes, 0.8 if marked else 0.2, step, int(1.5 * usual), rng)
+        endless = practice(examples, takes, share, step, int(1.5 * usual), rng)
         streams.append(_rehearse(model, templates, endless, budget / FOLDS))
-    rows, targets, ticks, ends = _joined(model, [(f, *one) for f, own in enumerate(streams) for one in own])
+    rows, targets, ticks, ends = _joined(model, [(f, *one) for f, own in enumerate(streams) for one in own], sharpness)
 
     # Halfway to whitening: the first principal axes count for more than the last, but do not drown them.
     spread = rows.std(axis=0) + np.float32(1e-6)
@@ -82,10 +91,12 @@ def train(
             delayed(Network)(scaled, targets, own, model.lags_, steps, rng.integers(2**32)) for own in others
         )
     stirs, scores = zip(*(model.evidence(windows(rows, own, model.lags_)) for own in ends), strict=True)
-    model.stillness_ = float(min(np.quantile(stir, 0.1) for stir in stirs) / 2)
+    model.stillness_ = float(min(np.quantile(stir, 0.1) for stir in stirs) * 0.6)
     # Uncut recordings show the networks what else people do. Clips do not, so a poor match must count against a class.
-    model.ceilings_ = np.array([np.inf if marked else np.quantile(own[:, c], 0.85) for c, own in enumerate(scores)])
-    model.threshold_ = _best_threshold(model, rows, ticks, ends)
+    usual_worst = [np.quantile(own[:, c], 0.85) for c, own in enumerate(scores)]
+    model.ceilings_ = np.maximum(usual_worst, np.inf if marked else _LOWEST_CEILING)
+    cap = 1.0 if _has_people(groups) else 0.25  # Held-out runs are easier than the next person will be.
+    model.threshold_ = min(_best_threshold(model, rows, ticks, ends), cap)
 
 
 def _templates(
@@ -119,12 +130,12 @@ def _rehearse(model: "Detector", templates: Templates, takes: Iterator[Take], n_
 
 
 def _joined(
-    model: "Detector", streams: Sequence[tuple[int, np.ndarray, np.ndarray]]
+    model: "Detector", streams: Sequence[tuple[int, np.ndarray, np.ndarray]], sharpness: float
 ) -> tuple[np.ndarray, np.ndarray, list[np.ndarray], list[np.ndarray]]:
     """All the rows, their targets, each fold's ticks, and the ticks on which each class's gestures end."""
     rows, C = np.concatenate([own for _, own, _ in streams]), len(model.classes_)
     targets, home, first = np.zeros((len(rows), C + 1), np.float32), np.full(len(rows), -1), 0
-    widths = np.maximum(np.minimum(model.lengths_, np.median(model.lengths_)) / 6, 1)
+    widths = np.maximum(np.minimum(model.lengths_, np.median(model.lengths_)) / sharpness, 1.5)
     ends: list[list[int]] = [[] for _ in range(C)]
     for fold, own, marks in streams:
         ticks, first = first + np.arange(model.lags_[-1], len(own)), first + len(own)
@@ -139,7 +150,7 @@ def _joined(
 
 
 def _best_threshold(model: "Detector", rows: np.ndarray, ticks: list[np.ndarray], ends: list[np.ndarray]) -> float:
-    """The highest threshold with nearly the best F-score, when each fold is judged by the network that never saw it."""
+    """The lowest threshold with nearly the best F-score, when each fold is judged by the network that never saw it."""
     chances, merits = np.zeros((len(rows), len(ends)), np.float32), np.zeros(len(_THRESHOLDS))
     for network, own in zip(model.networks_, ticks, strict=True):
         for part in np.array_split(own, len(own) // 2048 + 1):
@@ -150,4 +161,4 @@ def _best_threshold(model: "Detector", rows: np.ndarray, ticks: list[np.ndarray]
             slack = max(0.3 * model.lengths_[c], 3)
             hits = claim(np.flatnonzero(fired == c), own - slack, own + slack) >= 0
             merits[n] += 2 * hits.sum() / (len(hits) + len(own)) / len(ends)
-    return float(_THRESHOLDS[merits >= merits.max() - 0.01].max())
+    return float(_THRESHOLDS[merits >= merits.max() - 0.01].min())

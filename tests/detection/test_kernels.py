@@ -43,6 +43,11 @@ def test_a_ragged_peak_fires_once_and_a_second_peak_fires_again():
     assert np.flatnonzero(pick_peaks(chances, np.array([4]), 0.4, np.zeros((3, 1))) >= 0).tolist() == [3, 11]
 
 
+def test_a_slowly_fading_peak_fires_once():
+    chances = np.linspace(0.9, 0, 30, dtype="f")[:, None]
+    assert (pick_peaks(chances, np.array([4]), 0.2, np.zeros((3, 1))) >= 0).sum() == 1
+
+
 def test_an_event_is_claimed_once_by_its_own_class_in_its_own_recording():
     truth = pd.DataFrame({"recording": 0, "label": ["a", "a", "b"], "start": [0, 60, 120], "end": [41, 101, 161]})
     rows = [(0, "a", 30), (0, "a", 50), (0, "a", 111), (1, "b", 160), (0, "a", 160), (0, "b", 125)]
