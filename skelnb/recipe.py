@@ -44,11 +44,13 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
     mirrored_ : the classes that were also learned in mirror image.
     """
 
+    classes_: np.ndarray
     # What a pickle from before these attributes behaves as: DA-DTW alone.
     mirror: Any = "auto"
     aspect: Any = None
     trim = True
     tidier_: Tidier | None = None
+    classifier_: DADTWClassifier
 
     def __init__(self, skeleton: Skeleton, mirror: Any = "auto", aspect: Any = None, trim: bool = True):
         self.skeleton = skeleton
@@ -73,7 +75,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         few = spread(labels, _TO_CHOOSE)
         settings = self._choose([clips[n] for n in few], labels[few], groups[few])
         self.features_ = MotionFeatures(self.skeleton, **settings).fit(self._sides([clips[n] for n in few]))
-        vars(self).pop("classifier_", None)
+        self.__dict__.pop("classifier_", None)  # An older model's.
         return self._learn(self._encode_sides(clips), labels, groups)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, groups: Any = None) -> Self:
@@ -146,8 +148,7 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if "classifier_" in state:
-            self.classifier_: DADTWClassifier = state["classifier_"]
-            self.classes_: np.ndarray = self.classifier_.classes_
+            self.classes_ = self.classifier_.classes_
 
     def _sides(self, clips: list[np.ndarray]) -> list[np.ndarray]:
         return clips if self.sideways_ is None else clips + mirror_clips(clips, self.skeleton, self.sideways_)
@@ -233,10 +234,9 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
         for train, held in held_out(one_hot, folds):
             held = held[sides[held] == 0]
             scores = K[np.ix_(held, train)] @ ridge_weights(K[np.ix_(train, train)], one_hot[train])
-            pools = [(clips[rows], sides[rows]) for c in range(n_classes) for rows in [train[targets[train] == c]]]
-            evidence = Evidence.gather(
-                self.examples_[clips[held], 0], scores, lambda c, p=pools: self.examples_[p[c]], True
-            )
+            members = (train[targets[train] == c] for c in range(n_classes))
+            pools = [self.examples_[clips[rows], sides[rows]] for rows in members]
+            evidence = Evidence.gather(self.examples_[clips[held], 0], scores, pools.__getitem__, full=True)
             ridge, logs, truth = [*ridge, scores], [*logs, evidence.logs], [*truth, targets[held]]
         self.calibration_ = Calibration.of(Evidence(np.vstack(ridge), np.vstack(logs)), np.concatenate(truth))
 
