@@ -1,14 +1,13 @@
 """What the user said about their files, checked once, and the record of what was left out."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from ...layouts import LAYOUTS
 from ...skeleton import Skeleton
+from ...tidying import aspect_ratio
 
 ROLES = ("clip", "label", "subject", "frame", "time", "joint", "ignore")
 
@@ -46,7 +45,7 @@ class Options:
             if isinstance(given, os.PathLike) or (_is_one(given) and not isinstance(given, str | None)):
                 raise ValueError(f"{name} must be a list, a mapping, a column's name or a pattern, not {given!r}.")
         if self.aspect is not None:
-            self.aspect = _ratio(self.aspect)
+            self.aspect = aspect_ratio(self.aspect)
 
     def leave_out(self, what: str) -> None:
         self.left_out[what] = None
@@ -68,13 +67,3 @@ class Options:
 
 def _is_one(given: Any) -> bool:
     return isinstance(given, str) or not hasattr(given, "__iter__")
-
-
-def _ratio(aspect: Any) -> float:
-    try:
-        ratio = float(Fraction(re.sub("[:x]", "/", aspect)) if isinstance(aspect, str) else aspect)
-    except (TypeError, ValueError, ZeroDivisionError):
-        ratio = 0
-    if not 0.1 <= ratio <= 10:
-        raise ValueError(f'aspect is the image\'s width over its height, such as 16 / 9 or "16:9", not {aspect!r}.')
-    return ratio
