@@ -30,6 +30,13 @@ class CNNClassifier(NetworkClassifier):
     ----------
     network_ : the Keras model.
     history_ : each epoch's training loss, its seconds and, if `fit` was given `validation`, accuracy on that.
+
+    Examples
+    --------
+    The paper's recipe, which `fit` trains on images of (clips, 60, 60, 3):
+
+    >>> CNNClassifier(time_flip=True, jitter=False, label_smoothing=0)
+    CNNClassifier(jitter=False, label_smoothing=0, time_flip=True)
     """
 
     def __init__(

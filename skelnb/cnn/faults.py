@@ -25,7 +25,7 @@ def spoil(
     shaking   every joint gets new noise (`sd`) in every frame
     drifting  every joint slides away, and ends the stretch twice its offset (`sd`) from the truth
     collapsed one part falls onto the middle of the body
-    reordered the parts trade places, first with last, so that left and right are confused
+    reordered the joints trade places, first with last in the order of the parts
     tumbled   the body turns about its middle, to a random orientation
     stranger  the frames come from another of the clips, as if the tracker followed someone else
     ========= ==========================================================================================

@@ -93,6 +93,15 @@ class LocalCNNClassifier(NetworkClassifier):
     Attributes
     ----------
     network_, history_ : as for `CNNClassifier`. The loss includes that of the trust.
+
+    Examples
+    --------
+    >>> import skelnb
+    >>> from sklearn.pipeline import make_pipeline
+    >>> data = skelnb.load_dataset("synthetic", n_classes=2, n_subjects=2)
+    >>> model = make_pipeline(skelnb.SkeletonImages(data.skeleton), LocalCNNClassifier())
+    >>> model.fit(data.clips, data.labels)[-1].trust(model[0].transform(data.clips[:1])).shape  # doctest: +SKIP
+    (1, 5, 12, 2)
     """
 
     def __init__(
