@@ -19,6 +19,7 @@ from .options import Options
 from .table import Table, from_frame, from_rows
 
 Content = Table | Points | np.ndarray
+_TRAJECTORIES = r"(?ms)^Trajectories,*\r?\n.*?(?=^[,\s]*\n[A-Z][\w ]*,*\r?\n\d|\Z)"
 _AS_ARRAYS = "and pass load_dataset a list of (frames, joints, 2 or 3) arrays, with labels="
 _REFUSALS = {
     ".c3d": f"C3D is not read. Export the markers as TRC or CSV, or read them with ezc3d {_AS_ARRAYS}",
@@ -41,15 +42,20 @@ def _text(file: Path) -> str:
     return (content and UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup) or ""
 
 
-def _delimited(files: list[Path], options: Options) -> Table:
-    text, first_line = _text(files[0]), 1
-    if section := re.search(r"^Trajectories,*\r?\n(?s:.*?)(?=^[,\s]*\n[A-Z][\w ]*,*\r?\n\d|\Z)", text, re.MULTILINE):
+def _rows(file: Path, options: Options) -> tuple[Iterator[list[str]], int]:
+    """A file's rows, and the line of the first. Of Vicon's sections, only the trajectories are positions."""
+    text, first_line = _text(file), 1
+    if "Trajectories" in text and (section := re.search(_TRAJECTORIES, text)):
         if len(section[0].strip()) < len(text.strip()):
             options.leave_out("Vicon's sections other than the trajectories")
         text, first_line = section[0], text.count("\n", 0, section.start()) + 1
+    rows = split_rows(text)
+    return _padded(rows) if file.suffix.lower() == ".trc" else rows, first_line
+
+
+def _delimited(files: list[Path], options: Options) -> Table:
     try:
-        rows = split_rows(text)
-        return from_rows(_padded(rows) if files[0].suffix.lower() == ".trc" else rows, first_line)
+        return from_rows(*_rows(files[0], options))
     except csv.Error as error:
         raise NoData(f"it is not a table: {error}.") from None
 
