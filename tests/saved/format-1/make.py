@@ -33,7 +33,7 @@ def main():
     classifier = skelnb.make_classifier(data.skeleton).fit(X, y)
     detector = make_detector(data.skeleton, effort=0.3).fit(X, y)
     paper = make_pipeline(skelnb.SkeletonFeatures(data.skeleton, 6, joints=[7, 11]), skelnb.DADTWClassifier()).fit(X, y)
-    coarsen([classifier, detector])
+    coarsen([classifier, detector.networks_])
     for name, model in {"classifier": classifier, "detector": detector, "da-dtw": paper}.items():
         save_model(model, here / f"{name}.skelnb", {"dims": 3})
     answers = {
