@@ -134,13 +134,12 @@ def test_quick_mirror_images_back_to_back():
     assert fitted(clips[:12], labels[:12]).detect(frames).label.tolist() == truth.label.tolist()
 
 
-def test_background_silences_a_movement():
-    known, other = TRAIN[DATA.labels[TRAIN] != "two hand wave"], DATA.labels == "two hand wave"
-    background = [splice(*DATA.take(TRAIN[other[TRAIN]]))[0]]
-    plain, warned = fitted(*DATA.take(known)), fitted(*DATA.take(known), background=background)
-    movement, (frames, truth) = splice(*DATA.take(TEST[other[TEST]]))[0], splice(*DATA.take(TEST[~other[TEST]]))
-    assert warned.detect(movement).empty and not plain.detect(movement).empty
-    assert "miss" not in set(match_events(warned.detect(frames).assign(recording=0), truth.assign(recording=0)).outcome)
+def test_background_silences_a_movement_that_resembles_a_gesture(detector, stream):
+    throws = np.flatnonzero(DATA.labels == "throw")
+    background, movement = (splice(*DATA.take(throws[(DATA.subjects[throws] == 5) == held]))[0] for held in (0, 1))
+    warned = fitted(*DATA.take(TRAIN), groups=DATA.subjects[TRAIN], background=[background])
+    assert warned.detect(movement).empty and not detector.detect(movement).empty
+    assert merit(warned.detect(stream[0]), stream[1]) > 0.9
 
 
 def test_it_learns_from_one_marked_recording_in_2d(stream):
