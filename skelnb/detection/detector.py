@@ -138,7 +138,7 @@ class Detector(BaseEstimator):
                 raise ValueError(f"{name} is too short: a gesture needs {_FEWEST_FRAMES} frames, from start to end.")
             if lost_joints(clip).all():
                 raise ValueError(f"{name} has no tracked frame. Leave it out.")
-        vars(self).pop("threshold_", None)  # An interrupted refit must not pass for a fitted detector.
+        self.__dict__.pop("threshold_", None)  # An interrupted refit must not pass for a fitted detector.
         self.classes_, classes = np.unique(labels, return_inverse=True)
         self.dims_, self.encoder_ = clips[0].shape[2], Encoder(self.skeleton, clips)
         return classes

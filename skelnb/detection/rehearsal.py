@@ -58,7 +58,7 @@ def spliced(takes: Sequence[Take], pause: int, rng: np.random.Generator) -> Take
         poses[:, -1] += last[-1] - poses[0, -1]
         rests = rng.integers(pause // 2 + 1, size=2) * rng.integers(2)
         glide = np.linspace(last, poses[0], 2 + int(rng.random() ** 2 * pause / 2))
-        gap = np.pad(glide, [rests, (0, 0), (0, 0)], "edge")[1:-1]
+        gap = np.pad(glide, np.array([rests, (0, 0), (0, 0)]), "edge")[1:-1]
         parts += [_jittered(gap, np.ptp(last[:-1], axis=0).max(), rng), poses]
         marks.append(own + [0, length + len(gap), length + len(gap)])
         length += len(gap) + len(poses)
