@@ -50,7 +50,7 @@ class Evidence:
         else:
             warped = rivals & (rivals.sum(axis=1, keepdims=True) > 1)
         logs = np.where(rivals, 0.0, np.inf)
-        for c in np.flatnonzero(warped.any(axis=0)):
+        for c in np.flatnonzero(warped.any(axis=0)).tolist():
             logs[warped[:, c], c] = np.log(warped_distances(Z[warped[:, c]], examples(c)) + _NEAREST)
         return cls(ridge, logs)
 

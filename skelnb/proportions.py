@@ -67,7 +67,7 @@ class Proportions:
         suspects = np.flatnonzero(self._stretched(middles))
         if middles.shape[2] == 3 or len(suspects) > _ODD_SHARE * len(clips):
             for number in suspects:
-                self.check_order(clips[number], number)
+                self.check_order(clips[number], int(number))
         for number in np.flatnonzero(self._missized(middles)) if units else ():
             if self._missized(_with_mean(clips[number])).all():
                 ratio = np.median(self._sizes(clips[number]))

@@ -43,7 +43,7 @@ def repair(clip: np.ndarray, name: str, skeleton: Skeleton | None = None) -> tup
     if not len(times):
         raise ValueError(f"{name}: no frame is left once the lost ones (zeros, NaN, empty cells) are dropped.")
     dropped, clip, lost = len(clip) - len(times), clip[times], lost[times]
-    never = lost.all(axis=0)
+    never = np.asarray(lost.all(axis=0))
     for joint in skeleton.center if skeleton else ():
         if lost[0, joint] and not never[joint] and _starts_at_origin(clip, lost, joint):
             lost[: lost[:, joint].argmin(), joint] = False
@@ -51,7 +51,7 @@ def repair(clip: np.ndarray, name: str, skeleton: Skeleton | None = None) -> tup
     gaps, hands = lost.any(axis=0) & ~never, _hands(skeleton)
     clip[:, never] = np.where(zero[never], 0, np.nan)[:, None]
     carried = [(hand, wrist) for hand, wrist in hands if skeleton and skeleton.parents[hand[0]] == wrist]
-    for joint in set(np.flatnonzero(gaps)).difference(*(hand for hand, _ in carried)):
+    for joint in set(np.flatnonzero(gaps).tolist()).difference(*(hand for hand, _ in carried)):
         clip[lost[:, joint], joint] = _bridge(clip[:, joint], lost[:, joint], times)
     for hand, wrist in carried:
         anchor = np.nan_to_num(clip[:, wrist])
@@ -93,7 +93,7 @@ def place_unseen_joints(clip: np.ndarray, skeleton: Skeleton, pose: np.ndarray) 
     known = shown & ~at_origin
     scale = _radius(own[known[shown]]) / spread if known.any() and (spread := _radius(pose[known])) else 0.0
     absent = [(hand, wrist) for hand, wrist in _hands(skeleton) if unseen[hand].all()]
-    for joint in np.flatnonzero(unseen):
+    for joint in np.flatnonzero(unseen).tolist():
         anchor = skeleton.parents[joint]
         while anchor >= 0 and unseen[anchor]:
             anchor = skeleton.parents[anchor]

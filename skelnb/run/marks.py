@@ -46,7 +46,9 @@ def read_events(path: Path, data: Dataset) -> pd.DataFrame:
 
 def labelled_events(data: Dataset) -> pd.DataFrame:
     """An event for each run of frames with one label or, if frames have none, for each whole recording."""
-    tracks = data.frame_labels or [[label] * len(clip) for label, clip in zip(data.labels, data.clips, strict=True)]
+    tracks = data.frame_labels or [
+        np.full(len(clip), label) for label, clip in zip(data.labels, data.clips, strict=True)
+    ]
     rows = []
     for n, track in enumerate(tracks):
         end = 0
@@ -66,7 +68,8 @@ def held_out_events(events: pd.DataFrame, subjects: np.ndarray | None) -> np.nda
 
 def parts(recordings: list[np.ndarray], events: pd.DataFrame, kept: np.ndarray) -> Marked:
     """The stretches that hold the kept events and no other, cut midway between events. `events` is in order."""
-    pieces, tables, sources = [], [], []
+    pieces: list[np.ndarray] = []
+    tables, sources = [], []
     for n, own in events.assign(kept=kept).groupby("recording"):
         runs = [run for _, run in own.groupby((own.kept != own.kept.shift()).cumsum())]
         cuts = [0, *((a.end.max() + b.start.min()) // 2 for a, b in pairwise(runs)), len(recordings[n])]
