@@ -67,8 +67,8 @@ def repair(clip: np.ndarray, name: str, skeleton: Skeleton | None = None) -> tup
 def typical_pose(clips: Sequence[np.ndarray]) -> np.ndarray:
     """The mean (joints, coordinates) of the repaired clips that show every joint. It is zero at an origin."""
     poses = np.array([clip.mean(axis=0, dtype=float) for clip in clips])
-    zero = ~poses.any(axis=2)
-    origins = zero.mean(axis=0) >= _ORIGIN_SHARE
+    zero = ~np.asarray(poses.any(axis=2))
+    origins = np.asarray(zero.mean(axis=0) >= _ORIGIN_SHARE)
     whole = poses[np.isfinite(poses).all(axis=(1, 2)) & ~zero[:, ~origins].any(axis=1)]
     # With no whole body to go by, all joints share one point: one that is never seen will lie on its parent.
     pose = whole.mean(axis=0) if len(whole) else np.ones(poses.shape[1:])
@@ -81,7 +81,7 @@ def place_unseen_joints(clip: np.ndarray, skeleton: Skeleton, pose: np.ndarray) 
 
     The clip is changed in place. Returns how many of its joints, over all frames, were zeros until now.
     """
-    zero, at_origin = ~clip.any(axis=(0, 2)), ~pose.any(axis=1)
+    zero, at_origin = np.logical_not([clip.any(axis=(0, 2)), pose.any(axis=1)])
     unseen = np.isnan(clip[0]).any(axis=1) | (zero & ~at_origin)
     if not unseen.any():
         return 0
