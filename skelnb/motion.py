@@ -118,11 +118,14 @@ class MotionFeatures(TransformerMixin, BaseEstimator):
         return self._scaled(Z)
 
     def transform(self, X: Any) -> np.ndarray:
+        return self.encode_checked(self.check(X))
+
+    def check(self, X: Any) -> list[np.ndarray]:
+        """The clips, repaired. Those whose bodies cannot be the training clips' are refused."""
         check_is_fitted(self)
         if self.proportions_ is None:
-            return self.encode_checked(check_clips(X, self.skeleton, self.dims_))
-        scaled = bool(self.normalize_bones and self.bone_lengths_.any())
-        return self.encode_checked(self.proportions_.check(X, units=not scaled))
+            return check_clips(X, self.skeleton, self.dims_)
+        return self.proportions_.check(X, units=not (self.normalize_bones and self.bone_lengths_.any()))
 
     def encode_checked(self, clips: list[np.ndarray]) -> np.ndarray:
         """`transform`, for clips that `check_clips` has passed and that need not resemble those of `fit`."""

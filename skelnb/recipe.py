@@ -17,7 +17,7 @@ from .mirroring import confused_classes, has_sides, mirror_clips, sideways_axis,
 from .motion import MotionFeatures
 from .order_free import OrderFreeView, kernel, landmark_weights, ridge_weights
 from .skeleton import Skeleton
-from .tidying import Tidier
+from .tidying import Tidier, trim_idle
 
 ENCODING = {"velocity": 0.2, "travel": 0.4, "mean_pose": 0.5}
 _LANDMARKS, _TO_CHOOSE = 1000, 300  # The clips that calibration uses, and that choosing the encoding does.
@@ -143,7 +143,11 @@ class SkeletonClassifier(ClassifierMixin, BaseEstimator):
     def encode(self, X: Any) -> np.ndarray:
         """(clips, M, features): raw clips as the classifier sees them."""
         check_is_fitted(self, "features_")
-        return self.features_.transform(X if self.tidier_ is None else self.tidier_.tidy(X, self.aspect, self.trim))
+        if self.tidier_ is None:
+            return self.features_.transform(X)
+        # Checked whole: trimming may leave only a tracking failure, which looks like joints in another order.
+        clips = self.features_.check(self.tidier_.tidy(X, self.aspect, trim=False))
+        return self.features_.encode_checked([trim_idle(c, self.tidier_.hands) for c in clips] if self.trim else clips)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)

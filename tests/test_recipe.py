@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
 from skelnb import MotionFeatures, Skeleton, load_dataset, make_classifier
+from skelnb.cnn.faults import spoil
 from skelnb.layouts import HOLISTIC, MEDIAPIPE
 from skelnb.mirroring import mirror_clips
 
@@ -261,3 +262,12 @@ def test_arms_still_count_where_the_fingers_say_nothing():
     labels = np.repeat([0, 1, 2], 8)
     model = make_classifier(HOLISTIC, mirror=False).fit([sign(places[c]) for c in labels], labels)
     assert model.features_.fingers <= 2 and model.score([sign(places[c]) for c in labels], labels) > 0.95
+
+
+def test_a_failure_that_outlasts_trimming_is_not_taken_for_another_order_of_joints(real):
+    data = real("utd-mhad")
+    [(train, test)] = data.splits["odd-even"]
+    model, (clips, labels) = make_classifier(data.skeleton).fit(*data.take(train)), data.take(test)
+    assert model.score(spoil(clips, data.skeleton, "reordered"), labels) > 0.5
+    with pytest.raises(ValueError, match="another order"):
+        model.predict(spoil(clips, data.skeleton, "reordered", share=1))

@@ -49,7 +49,7 @@ def _with_palette(picture: Image.Image) -> Image.Image:
     """In 256 colours, which takes a third of the bytes. The background stays white."""
     small = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
     colors = np.reshape(small.getpalette() or [], (-1, 3))
-    colors[colors.min(axis=1) >= 250] = 255
+    colors[colors.min(axis=1) >= 245] = 255
     small.putpalette(colors.ravel().tolist())
     return small
 
