@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-import pooch
+import platformdirs
 
 _PACKAGE = Path(__file__).resolve().parent
 IN_CHECKOUT = not (_PACKAGE / "_series").is_dir()
@@ -18,4 +18,4 @@ def data_folder() -> Path:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("SKELNB_CACHE") or pooch.os_cache("skelnb"))
+    return Path(os.environ.get("SKELNB_CACHE") or platformdirs.user_cache_dir("skelnb"))

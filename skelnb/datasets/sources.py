@@ -6,6 +6,7 @@ import pickle
 import re
 import sys
 import tarfile
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -16,7 +17,6 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, TypeVar
 
-import pooch
 from tqdm import tqdm
 
 from ..paths import cache_folder, data_folder
@@ -115,6 +115,9 @@ class _Bar(tqdm):
 
 def download(name: str, url: str, verify: Callable[[Path], None]) -> Path:
     """Fetch a zip into the cache. It gets its name only once `verify` has accepted its content."""
+    with warnings.catch_warnings(action="ignore"):  # In a notebook, its import asks for ipywidgets.
+        import pooch
+
     print(f"Downloading {name} from {url}", file=sys.stderr)
     cache_folder().mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=cache_folder()) as scratch, _Bar(unit="B", unit_scale=True, leave=False) as bar:
