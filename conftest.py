@@ -4,7 +4,7 @@ import pytest
 
 import skelnb
 from skelnb.datasets import DatasetUnavailable
-from skelnb.paths import data_folder
+from skelnb.files import data_folder
 
 REAL_DATA = data_folder()
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from skelnb import make_classifier
 from skelnb.evaluation import evaluate
-from skelnb.evaluation.rocket import beside_multirocket
+from skelnb.toolkit.rocket import beside_multirocket
 
 from .development import six_sets
 

@@ -11,12 +11,12 @@ from dtaidistance.subsequence.dtw import subsequence_alignment
 from skelnb.datasets import DatasetUnavailable, load_dataset, load_recordings
 from skelnb.datasets.sources import members
 from skelnb.detection import make_detector, match_events
-from skelnb.detection.encoding import padded
-from skelnb.detection.splicing import splice
 from skelnb.evaluation import per_class, timed
 from skelnb.features import resample
-from skelnb.paths import data_folder
+from skelnb.files import data_folder
 from skelnb.skeleton import Skeleton
+from skelnb.toolkit.detection.encoding import padded
+from skelnb.toolkit.detection.splicing import splice
 
 # The palm, three joints of the thumb, and four of each finger.
 HAND = Skeleton([str(n) for n in range(20)], [-1, *(0 if n == 1 or n % 4 == 0 else n - 1 for n in range(1, 20))])

@@ -8,7 +8,7 @@ import pandas as pd
 from skelnb import SkeletonFeatures, cache, make_classifier, results
 from skelnb.datasets import Dataset
 from skelnb.evaluation import predictions
-from skelnb.evaluation.rocket import tally
+from skelnb.toolkit.rocket import tally
 
 from .development import six_sets
 from .rivals import in_aeon

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from skelnb.paths import SERIES
+from skelnb.files import SERIES
 
 AEON = SERIES / ".venv-aeon/bin/python"
 

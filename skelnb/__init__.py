@@ -1,28 +1,53 @@
-"""A notebook companion to two papers on skeleton action recognition."""
+"""A notebook companion to two papers on skeleton action recognition.
 
-from .cnn import CNNClassifier, LocalCNNClassifier, SkeletonImages
-from .datasets import Dataset, load_dataset
-from .detection import make_detector
-from .dtw import DADTWClassifier, DTWNNClassifier
-from .features import SkeletonFeatures
-from .model_file import load_model, save_model
-from .motion import MotionFeatures
-from .recipe import make_classifier
-from .skeleton import Skeleton
+Both papers' methods can be read in an evening, in this order:
 
-__all__ = [
-    "CNNClassifier",
-    "DADTWClassifier",
-    "DTWNNClassifier",
-    "Dataset",
-    "LocalCNNClassifier",
-    "MotionFeatures",
-    "Skeleton",
-    "SkeletonFeatures",
-    "SkeletonImages",
-    "load_dataset",
-    "load_model",
-    "make_classifier",
-    "make_detector",
-    "save_model",
-]
+1. skeleton.py: joints, bones and body parts.
+2. features.py: Chang and Heo's encoding of a clip (their Eq. 1).
+3. dtw/warping.py: dynamic time warping (Eq. 2), and the unrelaxed Eq. 6.
+4. dtw/alignment.py: pre-alignment (Algorithm 1), and modes.
+5. dtw/search.py: DA-DTW's distance (Eq. 9), by brute force.
+6. dtw/classifiers.py: DTW-NN and DA-DTW (Algorithm 2).
+7. cnn/images.py: Du, Fu and Wang's skeleton images (their Eq. 1).
+8. cnn/network.py, cnn/crops.py, cnn/training.py and cnn/classifier.py: their network, its training and its vote.
+
+dtw/fast/ gives the same answers sooner. datasets/ and evaluation/ run the experiments; report.py, results.py and plots/
+show them; run/ is the command. Nothing in toolkit/ is the papers', and it is loaded only when one of its names is used.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from . import files, stored  # noqa: F401  Both must act at import: see them.
+
+# Each name's module is imported on first use, so that a command loads only what it needs.
+_HOMES = {
+    "CNNClassifier": "cnn",
+    "DADTWClassifier": "dtw",
+    "DTWNNClassifier": "dtw",
+    "Dataset": "datasets",
+    "LocalCNNClassifier": "toolkit.local_cnn",
+    "MotionFeatures": "toolkit.classifier",
+    "Skeleton": "skeleton",
+    "SkeletonFeatures": "features",
+    "SkeletonImages": "cnn",
+    "load_dataset": "datasets",
+    "load_model": "toolkit.model_file",
+    "make_classifier": "toolkit.classifier",
+    "make_detector": "toolkit.detection",
+    "save_model": "toolkit.model_file",
+}
+_MODULES = "cnn datasets detection dtw evaluation exercises features layouts plots report results skeleton".split()
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    if name in _MODULES:
+        return import_module(f".{name}", __name__)
+    raise AttributeError(f"module 'skelnb' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_MODULES]

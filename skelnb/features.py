@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from .checks import check_clips, check_counts
 from .proportions import Proportions
 from .skeleton import Joint, Skeleton
+from .stored import Stored
 
 
 def origin(clip: np.ndarray, reference: Sequence[int]) -> np.ndarray:
@@ -61,7 +62,7 @@ def rescale_bones(clips: Sequence[np.ndarray], skeleton: Skeleton, lengths: np.n
     return rescaled
 
 
-class SkeletonFeatures(TransformerMixin, BaseEstimator):
+class SkeletonFeatures(Stored, TransformerMixin, BaseEstimator):
     """Turn clips of (frames, joints, 2 or 3) into a float32 array of (clips, M, W * D).
 
     Parameters
@@ -77,8 +78,6 @@ class SkeletonFeatures(TransformerMixin, BaseEstimator):
     >>> SkeletonFeatures(Skeleton.points(4), n_frames=32, window=2).fit_transform([clip]).shape
     (1, 32, 24)
     """
-
-    proportions_: Proportions | None = None  # Also for pickles that hold none.
 
     def __init__(
         self,
@@ -108,10 +107,8 @@ class SkeletonFeatures(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "dims_")
-        if self.proportions_ is None:
-            clips = check_clips(X, self.skeleton, self.dims_)
-        else:  # Normalised bones take the unit away, unless the skeleton is in several pieces.
-            clips = self.proportions_.check(X, units=not self.normalize_bones or self.skeleton.parents.count(-1) > 1)
+        # Normalised bones take the unit away, unless the skeleton is in several pieces.
+        clips = self.proportions_.check(X, units=not self.normalize_bones or self.skeleton.parents.count(-1) > 1)
         if self.bone_lengths_ is not None:
             clips = rescale_bones(clips, self.skeleton, self.bone_lengths_)
         Z = np.empty((len(clips), self.n_frames, len(self.joints_), self.dims_), np.float32)

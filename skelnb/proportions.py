@@ -15,6 +15,7 @@ from scipy.spatial.distance import pdist, squareform
 from .checks import check_clips
 from .repair import typical_pose
 from .skeleton import Skeleton
+from .stored import Stored
 
 _MOST_CLIPS, _FRAMES = 300, 4  # The sample that the links are measured on.
 _STRETCH, _SLACK = 1.75, 0.25  # A link is too long past this multiple of its usual greatest, plus this many radii.
@@ -25,7 +26,7 @@ _SIZE_SPREAD = 4  # Training clips further than this factor from their median wi
 
 
 @dataclass
-class Proportions:
+class Proportions(Stored):
     """What `fit` keeps of its clips' bodies.
 
     Links are measured in radii, the root mean square distance of the joints from their mean, which no

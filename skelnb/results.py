@@ -14,7 +14,7 @@ from typing import Any
 
 import pandas as pd
 
-from .paths import SERIES
+from .files import SERIES
 
 # For each measured column: its tolerance, the name of a column of tolerances, or None if it is never compared.
 Measures = Mapping[str, float | str | None]

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from .stored import Stored
+
 Joint = int | str
 _SYNONYMS = {"spinebase": "hipcentre", "spinemid": "spine", "spineshoulder": "shouldercentre"}
 _PAIRED = "shoulder|elbow|wrist|hand|hip|knee|ankle|foot|heel|bigtoe|smalltoe|eye|ear"
@@ -42,7 +44,7 @@ class NamedClip(np.ndarray):
         return NamedClip, (np.asarray(self), self.joints)
 
 
-class Skeleton:
+class Skeleton(Stored):
     """A tree of named joints.
 
     Parameters
@@ -59,8 +61,6 @@ class Skeleton:
     >>> arms.bones, arms.mirror
     ([(0, 1), (0, 2)], [0, 2, 1])
     """
-
-    up: str | None = None  # Also for pickles that hold no axis.
 
     def __init__(
         self,

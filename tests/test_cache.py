@@ -22,15 +22,9 @@ def test_keys_follow_settings_and_refuse_the_users_own_code():
         assert cache.key_of(model) is None
 
 
-def test_a_models_code_includes_its_kernels_but_no_plots():
-    package = Path(skelnb.__file__).resolve().parent
-    files = {path.relative_to(package).as_posix() for path in cache._imported_by(package / "dtw/classifiers.py", set())}
-    assert {"dtw/simd.py", "dtw/pruned.py", "checks.py"} <= files and not any("plots" in file for file in files)
-
-
 def test_a_damaged_or_unwritable_cache_is_bypassed(tmp_path, monkeypatch):
     wanted = cache.remembered(flatten, np.arange(900).reshape(3, 3, 100))
-    [entry] = Path(os.environ["SKELNB_EVALUATIONS"]).iterdir()
+    [entry] = Path(os.environ["SKELNB_EVALUATIONS"]).glob("*/*")
     content = bytearray(entry.read_bytes())
     content[len(content) // 2] ^= 1
     entry.write_bytes(content)

@@ -13,7 +13,7 @@ import papermill
 import pytest
 
 from skelnb import results
-from skelnb.paths import SERIES
+from skelnb.files import SERIES
 from skelnb.run import cli, execute, series
 from skelnb.run.series import tags
 

@@ -6,10 +6,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from skelnb import DADTWClassifier, DTWNNClassifier, Skeleton, SkeletonFeatures, SkeletonImages
-from skelnb.cnn.faults import KINDS, spoil
 from skelnb.layouts import MSR_ACTION3D, UTD_MHAD
 from skelnb.proportions import Proportions
 from skelnb.skeleton import NamedClip
+from skelnb.toolkit.faults import KINDS, spoil
 
 ENCODERS = [SkeletonFeatures, SkeletonImages]
 

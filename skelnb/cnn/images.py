@@ -11,11 +11,12 @@ from ..checks import check_clips
 from ..features import origin
 from ..proportions import Proportions
 from ..skeleton import Skeleton
+from ..stored import Stored
 
 IMAGE_SIZE = 60
 
 
-class SkeletonImages(TransformerMixin, BaseEstimator):
+class SkeletonImages(Stored, TransformerMixin, BaseEstimator):
     """Turn clips of (frames, joints, 2 or 3) into uint8 images of (clips, 60, 60, 3).
 
     Rows follow `skeleton.parts`. Eq. 1 uses one minimum and one maximum over all training clips and
@@ -31,8 +32,6 @@ class SkeletonImages(TransformerMixin, BaseEstimator):
     (1, 60, 60, 3)
     """
 
-    proportions_: Proportions | None = None  # Also for pickles that hold none.
-
     def __init__(self, skeleton: Skeleton, center: bool = True) -> None:
         self.skeleton = skeleton
         self.center = center
@@ -46,7 +45,7 @@ class SkeletonImages(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        clips = self.proportions_.check(X) if self.proportions_ else check_clips(X, self.skeleton, self.dims_)
+        clips = self.proportions_.check(X)
         rows = [joint for part in self.skeleton.parts for joint in part]
         images = np.empty((len(clips), IMAGE_SIZE, IMAGE_SIZE, 3), np.uint8)
         for n, clip in enumerate(clips):

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from ..checks import check_array, check_counts, check_labels
+from ..stored import Stored
 from .backend import load_keras, repeatable
 from .images import IMAGE_SIZE
 
@@ -36,7 +37,7 @@ def _check_images(X: Any) -> np.ndarray:
     return X
 
 
-class NetworkClassifier(ClassifierMixin, BaseEstimator):
+class NetworkClassifier(Stored, ClassifierMixin, BaseEstimator):
     """A Keras network on skeleton images. A subclass builds the network, makes its batches and predicts."""
 
     epochs: int | None
@@ -44,7 +45,9 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
     learning_rate: float
     random_state: Any
     verbose: bool
-    label_smoothing, weight_decay, local_errors = 0.1, 0.05, 0.0  # For pickles that lack them.
+    label_smoothing: float
+    weight_decay: float
+    local_errors: float
 
     def _build(self, seed: int) -> Any:
         raise NotImplementedError

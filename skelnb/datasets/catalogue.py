@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..paths import data_folder
+from ..files import data_folder
 from . import benchmarks, chalearn, sources
 from .dataset import Dataset
-from .own import load_own
 from .sources import DatasetUnavailable
 from .synthetic import make_synthetic
 
@@ -105,6 +104,8 @@ def load_dataset(source: Any, **options: Any) -> Dataset:
             f"{str(source)!r} is neither a path that exists nor one of the data sets: {names}. Looked for {place}."
             + (f" Did you mean {str(above)!r}?" if (above := Path("..", source)).exists() else "")
         )
+    from ..toolkit.loader import load_own
+
     return load_own(source, **options)
 
 

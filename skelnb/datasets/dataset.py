@@ -12,6 +12,7 @@ import pandas as pd
 from ..checks import LARGEST_VALUE
 from ..repair import lost_joints, place_unseen_joints, repair, typical_pose
 from ..skeleton import Skeleton
+from .folds import deal
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -33,6 +34,7 @@ class Dataset:
     the first is the default. `repairs` counts, for each clip, the frames dropped and joints filled.
     `skipped` names the files that were not used, and `left_out` the columns and other parts of those that were;
     `note` sums up both. `frame_labels` holds the label column of uncut recordings, with "" where it is empty.
+    `frame_rates` holds each clip's frames a second, where its file says so.
     `options` holds, as plain JSON values, the options of `load_dataset` that read new files in the same way.
     """
 
@@ -52,6 +54,7 @@ class Dataset:
     left_out: list[str] = field(default_factory=list)
     frame_labels: list[np.ndarray] | None = None
     options: dict[str, Any] = field(default_factory=dict)
+    frame_rates: list[float | None] | None = None
 
     def __len__(self) -> int:
         return len(self.clips)
@@ -116,35 +119,14 @@ class Dataset:
         return self._without_copies(np.flatnonzero(is_train), np.flatnonzero(~is_train))
 
     def folds(self, indices: np.ndarray | None = None, n_folds: int = 5) -> list[Split]:
-        """Cross-validation within some clips, holding out subjects or else runs of recordings.
-
-        Clips recorded one after another are near copies, so shuffled folds would flatter any method.
-        """
+        """Cross-validation within some clips, holding out subjects or else runs of recordings."""
         indices = np.arange(len(self)) if indices is None else np.asarray(indices)
-        if self.subjects is not None and len(set(self.subjects[indices])) > 1:
-            groups = np.unique(self.subjects[indices], return_inverse=True)[1]
-        else:
-            groups = _runs(self.labels[indices], n_folds)
-        splits = [
-            self._without_copies(indices[groups % n_folds != k], indices[groups % n_folds == k]) for k in range(n_folds)
-        ]
+        folds = deal(self.labels[indices], None if self.subjects is None else self.subjects[indices], n_folds)
+        splits = [self._without_copies(indices[folds != k], indices[folds == k]) for k in range(n_folds)]
         return [(train, test) for train, test in splits if len(train) and len(test)]
 
     def _without_copies(self, train: np.ndarray, test: np.ndarray) -> Split:
         return train[~np.isin(self.originals[train], self.originals[test])], test
-
-
-def _runs(labels: np.ndarray, n_folds: int) -> np.ndarray:
-    """Number each class's runs: its unbroken stretches if every class has several long ones, else equal blocks."""
-    stretch = np.cumsum(np.r_[True, labels[1:] != labels[:-1]])
-    members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    ranks = [np.unique(stretch[m], return_inverse=True)[1] for m in members]
-    fewest = min(rank.max() + 1 for rank in ranks)
-    natural = fewest > 1 and len(labels) >= 3 * stretch[-1]
-    runs = np.empty(len(labels), int)
-    for m, rank in zip(members, ranks, strict=True):
-        runs[m] = rank % min(fewest, n_folds) if natural else np.arange(len(m)) * min(n_folds, len(m)) // len(m)
-    return runs
 
 
 def assemble(

@@ -2,7 +2,6 @@
 
 import io
 import os
-import pickle
 import re
 import sys
 import tarfile
@@ -10,8 +9,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from hashlib import sha256
+from contextlib import contextmanager
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -19,16 +17,11 @@ from typing import IO, TypeVar
 
 from tqdm import tqdm
 
-from ..paths import cache_folder, data_folder
+from .. import cache
+from ..files import cache_folder, data_folder
 
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, LZMAError)
-_PARSERS = [
-    "layouts",
-    "repair",
-    "skeleton",
-    *(f"datasets/{name}" for name in "benchmarks bvh chalearn dataset".split()),
-]
 Parsed = TypeVar("Parsed")
 
 
@@ -92,19 +85,12 @@ def naming(path: str) -> Iterator[None]:
 def parsed(source: Path, read: Callable[[Path], Parsed]) -> Parsed:
     """`read(source)`, remembered until the source or the readers change."""
     files = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in _files(source)]
-    code = b"".join(file.read_bytes() for name in _PARSERS for file in Path(__file__).parents[1].glob(f"{name}.py"))
-    entry = cache_folder() / "parsed" / f"{read.__name__}-{sha256(repr(files).encode() + code).hexdigest()[:16]}"
-    with suppress(Exception):  # The cache is disposable: whatever is wrong with it, parse again.
-        stored = memoryview(entry.read_bytes())
-        if stored[:32] == sha256(stored[32:]).digest():
-            return pickle.loads(stored[32:])
-    data = read(source)
-    with suppress(OSError):  # A read-only or full cache only costs time.
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=entry.parent) as scratch:
-            content = pickle.dumps(data)
-            Path(scratch, "entry").write_bytes(sha256(content).digest() + content)
-            Path(scratch, "entry").replace(entry)
+    key = cache.key_of(read, files)
+    entry = cache_folder() / "parsed" / read.__name__
+    data = cache.load(key, entry)
+    if data is cache.MISSING:
+        data = read(source)
+        cache.store(key, data, entry)
     return data
 
 

@@ -1,7 +1,5 @@
-"""Live detection: find and count gestures in a stream. See notebook 12 and docs/detection.md."""
+"""The detector's public names. Its code is in toolkit/detection/."""
 
-from .detector import Detector, make_detector
-from .scoring import f_score, match_events
-from .stream import Event, Stream
+from ..toolkit.detection import Detector, Event, Stream, f_score, make_detector, match_events
 
 __all__ = ["Detector", "Event", "Stream", "f_score", "make_detector", "match_events"]

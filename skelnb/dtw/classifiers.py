@@ -16,12 +16,13 @@ from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import as_clips, check_array, check_arrays, check_counts, check_labels, select_columns
+from ..stored import Stored
 from .alignment import prealign, split_into_modes
-from .kdtree import KDTreeSearch
-from .neighbours import NeighbourSearch
-from .pruned import PrunedSearch
+from .fast.kdtree import KDTreeSearch
+from .fast.neighbours import NeighbourSearch
+from .fast.pruned import PrunedSearch
+from .fast.sketch import principal_axes
 from .search import BruteSearch, Search
-from .sketch import principal_axes
 from .warping import cost_matrix, warp
 
 
@@ -36,7 +37,7 @@ class Match(NamedTuple):
 
 
 @dataclass
-class Group:
+class Group(Stored):
     """One mode of one class."""
 
     label: Any
@@ -44,13 +45,13 @@ class Group:
     clips: np.ndarray  # Unaligned, as `partial_fit` needs them.
 
 
-class _WarpingClassifier(ClassifierMixin, BaseEstimator):
+class _WarpingClassifier(Stored, ClassifierMixin, BaseEstimator):
     """Predicts the class of the nearest group. Groups are sorted by class."""
 
     classes_: np.ndarray
     group_classes_: np.ndarray
     search_: Any
-    columns_: list[str] | None = None  # The features' names, if the training clips were DataFrames.
+    columns_: list[str] | None  # The features' names, if the training clips were DataFrames.
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearest class of each clip in X, which is (clips, frames, features)."""

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ..stored import Stored
 from .jit import compiled
 from .warping import accumulate, squared_distances
 
 
-class Search(ABC):
+class Search(Stored, ABC):
     """Eq. 9 from one clip to each of several groups of training clips.
 
     `points[j, starts[g]:starts[g + 1]]` holds frame j of group g's clips, centred and in float32.

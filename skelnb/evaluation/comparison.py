@@ -11,7 +11,6 @@ from .. import results
 from ..datasets import Dataset, load_dataset
 from ..dtw import DADTWClassifier, DTWNNClassifier
 from ..features import SkeletonFeatures
-from ..recipe import make_classifier
 from ..skeleton import Skeleton
 from .scoring import paired_difference, scores
 from .sweeps import evaluate
@@ -21,6 +20,8 @@ _SETTINGS = "M = 32, W = 4, bones normalised"
 
 def our_methods(skeleton: Skeleton) -> dict[str, Any]:
     """Unfitted models, by name, from raw clips to labels. The paper's use M = 32, W = 4 and normalised bones."""
+    from ..toolkit.classifier import make_classifier
+
     papers = {
         "DTW-NN": DTWNNClassifier(),
         "DA-DTW": DADTWClassifier(prealign=False),

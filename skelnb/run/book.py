@@ -12,7 +12,7 @@ from urllib.parse import quote
 import nbformat
 
 from ..exercises import UNTRIED
-from ..paths import SERIES
+from ..files import SERIES
 from .execute import new_folder
 from .series import RunError, tags
 

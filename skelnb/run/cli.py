@@ -12,8 +12,9 @@ import yaml
 
 from .. import results
 from ..datasets import CATALOGUE, DatasetUnavailable, load_dataset, sources
-from ..paths import cache_folder, data_folder
-from . import book, compare, copies, execute, models, publish, series
+from ..files import cache_folder, data_folder
+from ..toolkit import commands as models
+from . import book, compare, copies, execute, publish, series
 from .series import Notebook, RunError
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import nbformat
 
-from ..paths import SERIES
+from ..files import SERIES
 from .series import Notebook, select, tags
 
 # The address of the project's public git repository. It has none yet.

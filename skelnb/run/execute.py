@@ -17,7 +17,7 @@ import nbformat
 import papermill
 
 from .. import results
-from ..paths import cache_folder, data_folder
+from ..files import cache_folder, data_folder
 from .series import Notebook, RunError, tags
 
 # Flags of the command itself. A notebook that has no use for one simply does not declare it.

@@ -10,7 +10,7 @@ from typing import Any
 import nbformat
 
 from .. import results
-from ..paths import IN_CHECKOUT, SERIES
+from ..files import IN_CHECKOUT, SERIES
 from .copies import set_up_cell
 from .execute import executed
 from .series import Notebook, RunError, tags

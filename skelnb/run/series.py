@@ -10,7 +10,7 @@ from typing import Any
 
 import nbformat
 
-from ..paths import SERIES
+from ..files import SERIES
 
 
 class RunError(Exception):

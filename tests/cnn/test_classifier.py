@@ -52,14 +52,6 @@ def test_training_repeats_and_follows_its_settings(mirrored):
         assert (votes(**setting) != first).any(), setting
 
 
-def test_a_pickle_without_the_newer_parameters_loads_clones_and_predicts(trained, mirrored):
-    old = pickle.loads(pickle.dumps(trained))
-    del old.label_smoothing, old.weight_decay, old.local_errors
-    loaded = pickle.loads(pickle.dumps(old))
-    assert clone(loaded).get_params() == trained.get_params()
-    assert (loaded.predict_proba(mirrored[0]) == trained.predict_proba(mirrored[0])).all()
-
-
 def test_bad_input_is_named(trained, mirrored):
     with pytest.raises(ValueError, match="clip 1 has shape"):
         trained.predict([mirrored[0][0], mirrored[0][1, :52]])

@@ -10,7 +10,7 @@ from bs4 import BeautifulSoup, SoupStrainer
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import skelnb
-from skelnb.paths import SERIES
+from skelnb.files import SERIES
 from skelnb.run import book, execute
 from skelnb.run.series import Notebook
 

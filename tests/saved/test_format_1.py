@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from skelnb.layouts import KINECT_V1
-from skelnb.model_file import load_model
+from skelnb.toolkit.model_file import load_model
 
 FOLDER = Path(__file__).parent / "format-1"
 ANSWERS, CLIPS = json.loads((FOLDER / "answers.json").read_text()), np.load(FOLDER / "clips.npz")["clips"]

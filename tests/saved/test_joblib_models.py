@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from skelnb.model_file import load_model, save_model
+from skelnb.toolkit.model_file import load_model, save_model
 
 FOLDER = Path(__file__).parent / "7d2ed97"
 ANSWERS = joblib.load(FOLDER / "answers.joblib")
@@ -50,8 +50,11 @@ def test_the_recipe_predicts_learns_and_explains_the_same():
 @pytest.mark.parametrize("name", ["recipe", *PIPELINES])
 def test_a_loaded_model_can_be_shown_cloned_and_refitted(name):
     model, labels = load(name), ["a", "a", "b", "b", "c", "c", "d", "d"]
-    assert repr(model) == repr(clone(model))
     assert clone(model).fit(CLIPS, labels).classes_.tolist() == ["a", "b", "c", "d"]
+    assert model.fit(CLIPS, labels).classes_.tolist() == ["a", "b", "c", "d"]
+    assert repr(model) == repr(clone(model))
+    if name == "recipe":
+        assert model.predict_proba(CLIPS).shape == (8, 4)
 
 
 @pytest.mark.parametrize("name", ["recipe", *PIPELINES])

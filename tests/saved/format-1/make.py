@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 import numpy as np
+from skelnb.model_file import save_model
 from sklearn.pipeline import make_pipeline
 
 import skelnb
 from skelnb.detection import make_detector
-from skelnb.model_file import save_model
 
 
 def coarsen(thing):

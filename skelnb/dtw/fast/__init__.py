@@ -1,0 +1,1 @@
+"""Searches that give the brute-force answers sooner. Notebook 08 explains them."""

@@ -1,0 +1,214 @@
+"""`skelnb train`, `predict` and `detect`: from files to a kept model, and from a model to answers."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from ..datasets import Dataset, load_dataset
+from ..evaluation import evaluate
+from ..results import write_csv
+from . import events as marks
+from .classifier.classifier import make_classifier
+from .detection import Detector, f_score, make_detector, match_events
+from .loader.options import Options
+from .model_file import load_model, save_model
+
+_IDLE = ("none", "idle", "background", "nothing")
+_SLACK = 1 / 3  # The seconds after a gesture's end within which a firing is right.
+
+
+def add_commands(commands: Any) -> None:
+    """Add the three commands to an argparse subparsers object."""
+    train = commands.add_parser("train", help="validate a classifier or a detector on your recordings, and save it")
+    train.add_argument("data", metavar="DATA", help="a folder, a file or a data set's name")
+    train.add_argument("model", metavar="MODEL", type=Path, help="the file to write, such as gestures.skelnb")
+    train.add_argument("--skeleton", metavar="NAME", help="the layout, if the files do not name their joints")
+    train.add_argument("--detector", action="store_true", help="make a detector, from clips or a label on each frame")
+    train.add_argument("--events", metavar="CSV", type=Path, help="make a detector, from recording,label,start,end")
+    train.add_argument("--idle", metavar="LABEL", action="append", help=f"no gesture (default: {', '.join(_IDLE)})")
+    predict = commands.add_parser("predict", help="label clips with a saved classifier")
+    detect = commands.add_parser("detect", help="find and count gestures in recordings with a saved detector")
+    for command in (predict, detect):
+        command.add_argument("model", metavar="MODEL", type=Path)
+        command.add_argument("files", metavar="FILE", nargs="+", type=Path, help="a file or a folder")
+        command.add_argument("--output", metavar="CSV", type=Path, help="also write the rows to a new file")
+    train.add_argument("--fps", type=float, help="the recordings' frames a second, for a detector (default: 30)")
+    detect.add_argument("--fps", type=float, help="the recordings' frames a second (default: as in training)")
+    for command, action in ((train, _train), (predict, _predict), (detect, _detect)):
+        command.add_argument("--dims", type=int, choices=(2, 3), help="the coordinates of a joint")
+        command.add_argument("--aspect", metavar="W:H", help="the picture's shape, if x and y are shares of its sides")
+        command.add_argument(
+            "-o", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="any loading option (YAML)"
+        )
+        command.set_defaults(action=action)
+
+
+def _read_options(args: argparse.Namespace) -> dict[str, Any]:
+    try:
+        options = {name: yaml.safe_load(value) for name, value in args.o}
+    except yaml.YAMLError as error:
+        raise ValueError(f"A -o value is not valid YAML: {error}") from None
+    return options | {name: value for name in ("skeleton", "dims", "aspect") if (value := vars(args).get(name))}
+
+
+@contextmanager
+def _named_clips(data: Dataset) -> Iterator[None]:
+    """Estimators number the clips in their errors, where a user knows them by their files."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(re.sub(r"^clip (\d+)", lambda match: data.names[int(match[1])], str(error))) from None
+
+
+def _check_target(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise ValueError(f"{path} cannot be written: there is no folder {path.parent}.")
+    with suppress(BadZipFile, IsADirectoryError):
+        if not path.exists() or "model.json" in ZipFile(path).namelist():
+            return
+    raise ValueError(f"{path} exists and is not a skelnb model, so it is left alone. Give MODEL another name.")
+
+
+def _train(args: argparse.Namespace) -> int:
+    _check_target(args.model)
+    detecting = args.detector or args.events
+    if not detecting and (args.fps is not None or args.idle):
+        raise ValueError("--fps and --idle describe a detector's recordings. Add --detector or --events.")
+    uncut = {"uncut": True} if detecting and Path(args.data).exists() else {}
+    data = load_dataset(args.data, **_read_options(args) | uncut)
+    print(data, flush=True)
+    model = _train_detector(data, args) if detecting else _train_classifier(data)
+    save_model(model, args.model, data.options)
+    print(f"Trained on all of it, and saved {args.model}. It knows: {', '.join(map(str, model.classes_))}.")
+    return 0
+
+
+def _caution(data: Dataset) -> str:
+    if data.subjects is None:
+        return " No performers are named, so a new person may well score lower."
+    return " All of it is one person's, so a new person may well score lower." * (len(set(data.subjects)) == 1)
+
+
+def _train_classifier(data: Dataset) -> Any:
+    if len(data.classes) < 2:
+        raise ValueError(f"{data.title} has one class or none. Give a folder for each class, or a label column.")
+    with _named_clips(data):
+        model = make_classifier(data.skeleton).fit(data.clips, data.labels, groups=data.subjects)
+    if data.splits:
+        right = evaluate(make_classifier(data.skeleton), data, data.splits[data.protocol]).correct
+        print(f"Validated accuracy: {right.mean():.1%} of {len(right)} test clips ({data.protocol}).{_caution(data)}")
+    else:
+        print("Not validated: that needs two people, or two clips of each class.")
+    return model
+
+
+def _train_detector(data: Dataset, args: argparse.Namespace) -> Detector:
+    if not args.events and not data.frame_labels and data.classes == ["unlabelled"]:
+        raise ValueError(f"{data.title} has no labels. Give --events, a label column, or a folder for each class.")
+    events = marks.read_events(args.events, data) if args.events else marks.labelled_events(data)
+    if absent := set(args.idle or ()) - set(events.label):
+        raise ValueError(f"--idle names {min(absent)!r}, but the labels are: {', '.join(events.label.unique())}.")
+    idle = events.label.isin(args.idle) if args.idle else events.label.str.lower().isin(_IDLE)
+    if idle.all():
+        raise ValueError(f"{data.title} has no gesture marked in it.")
+    if idle.any():
+        print(f"Taken as no gesture: {', '.join(events.label[idle].unique())}.")
+    events = events[~idle].sort_values(["recording", "start"], ignore_index=True)
+    fps = 30 if args.fps is None else args.fps
+    unmarked = np.setdiff1d(range(len(data)), events.recording)
+    print(f"{len(events)} gestures at {fps:g} frames a second; {len(unmarked)} recordings have none.", flush=True)
+    already_cut = (events.end - events.start == [len(data.clips[n]) for n in events.recording]).all()
+
+    def fit(recordings: list[np.ndarray], events: pd.DataFrame, sources: np.ndarray) -> Detector:
+        detector, background = make_detector(data.skeleton, fps), data.clips_at(unmarked)
+        groups = None if data.subjects is None else data.subjects[np.r_[sources, unmarked]]
+        if already_cut:
+            return detector.fit(recordings, events.label, None if groups is None else groups[: len(events)], background)
+        return detector.fit_recordings(recordings + background, events, groups)
+
+    detector = fit(*marks.parts(data.clips, events, np.ones(len(events), bool)))
+    if not (held := marks.held_out_events(events, data.subjects)).any():
+        print("Not validated: that needs two people, or two gestures of a class.")
+        return detector
+    trial = fit(*marks.parts(data.clips, events, ~held))
+    recordings, truth, _ = marks.parts(data.clips, events, held)
+    # A recording may stop on a gesture's last frame, so the pose is held while the detector may still fire.
+    ending = [(0, round(_SLACK * fps)), (0, 0), (0, 0)]
+    found = [trial.detect(np.pad(frames, ending, "edge")).assign(recording=n) for n, frames in enumerate(recordings)]
+    matches = match_events(pd.concat(found), truth, _SLACK * fps, early=True)
+    counts = matches.outcome.value_counts()
+    print(
+        f"Validated F-score: {f_score(matches):.2f}. Of {len(truth)} test gestures it found {counts.get('hit', 0)}, "
+        f"with {counts.get('false alarm', 0)} false alarms.{_caution(data)}"
+        + " The clips hold no other movement, so expect more false alarms in use."
+        * bool(already_cut)
+    )
+    return detector
+
+
+def _answer(args: argparse.Namespace, model: Any, rows: Callable[[Dataset], pd.DataFrame], **fixed: Any) -> int:
+    """Print the rows of every file. One that fails is reported, and does not stop the others."""
+    if args.output and args.output.exists():
+        raise ValueError(f"{args.output} exists, and is left alone. Give --output a new name.")
+    options, tables = model.read_options_ | _read_options(args) | fixed, []
+    if args.aspect and getattr(model, "aspect", None):  # This model corrects the aspect itself.
+        model.aspect = Options(aspect=options.pop("aspect")).aspect
+    for path in args.files:
+        try:
+            data = load_dataset(path, **options)
+            if data.note:
+                print(f"{path}: {data.note}", file=sys.stderr)
+            with _named_clips(data):
+                table = rows(data)
+            table[table.columns[0]] = [
+                ((path if path.is_dir() else path.parent) / n).as_posix() for n in table.iloc[:, 0]
+            ]
+            tables.append(table)
+        except (OSError, ValueError) as error:
+            print(f"skelnb: {error}", file=sys.stderr)
+    if tables:
+        table = pd.concat(tables, ignore_index=True)
+        print(table.to_string(index=False, float_format="{:.2f}".format) if len(table) else "No gesture was found.")
+        if isinstance(model, Detector):
+            counts = table.label.value_counts().reindex(model.classes_, fill_value=0)
+            print(f"\n{counts.rename_axis('label').reset_index().to_string(index=False)}")
+        if args.output:
+            write_csv(table, args.output)
+    return int(len(tables) < len(args.files))
+
+
+def _predict(args: argparse.Namespace) -> int:
+    model = load_model(args.model)
+    if isinstance(model, Detector):
+        raise ValueError(f"{args.model} is a detector. Use `skelnb detect`.")
+
+    def rows(data: Dataset) -> pd.DataFrame:
+        table = pd.DataFrame({"clip": data.names, "label": model.predict(data.clips)})
+        if hasattr(model, "predict_proba"):  # The papers' DTW pipelines have neither.
+            table["confidence"] = model.predict_proba(data.clips).max(axis=1)
+        if hasattr(model, "is_known"):
+            table["known"] = np.where(model.is_known(data.clips), "yes", "no")
+        return table
+
+    return _answer(args, model, rows)
+
+
+def _detect(args: argparse.Namespace) -> int:
+    model = load_model(args.model)
+    if not isinstance(model, Detector):
+        raise ValueError(f"{args.model} is a classifier. Use `skelnb predict`, or train one with --detector.")
+
+    def rows(data: Dataset) -> pd.DataFrame:
+        found = [model.detect(frames, args.fps) for frames in data.clips]
+        return pd.concat(found, keys=data.names, names=["recording"]).reset_index("recording")
+
+    return _answer(args, model, rows, uncut=True)

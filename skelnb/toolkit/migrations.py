@@ -1,0 +1,140 @@
+"""All that skelnb knows of the models that earlier releases stored. They load through here, and answer as they did.
+
+A state is recognised by the attributes that it has, since a model of 0.1 may have been saved again by 0.2.
+"""
+
+import inspect
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from ..checks import check_clips
+from ..dtw.classifiers import DADTWClassifier, Match
+from ..skeleton import Skeleton
+from ..stored import Stored
+from .classifier import SkeletonClassifier
+
+# Where every class that a stored model may hold is today. A model file can make these and no others.
+HOMES = {
+    name: module
+    for module, names in {
+        "cnn.classifier": "CNNClassifier",
+        "cnn.images": "SkeletonImages",
+        "dtw.classifiers": "DADTWClassifier DTWNNClassifier Group",
+        "dtw.fast.kdtree": "KDTreeSearch",
+        "dtw.fast.neighbours": "NeighbourSearch",
+        "dtw.fast.pruned": "PrunedSearch",
+        "dtw.search": "BruteSearch",
+        "features": "SkeletonFeatures",
+        "proportions": "Proportions",
+        "toolkit.classifier.classifier": "SkeletonClassifier",
+        "toolkit.classifier.evidence": "Calibration",
+        "toolkit.classifier.motion": "MotionFeatures",
+        "toolkit.classifier.order_free": "OrderFreeView",
+        "toolkit.classifier.tidying": "Tidier",
+        "toolkit.detection.detector": "Detector",
+        "toolkit.detection.encoding": "Encoder",
+        "toolkit.detection.network": "Network",
+        "toolkit.detection.templates": "Templates",
+        "toolkit.local_cnn": "LocalCNNClassifier",
+        "toolkit.migrations": "ClassifierOf01 Unmeasured",
+    }.items()
+    for name in names.split()
+}
+# The modules that pickles of 0.1 and 0.2 name, and that are no longer there.
+_FORMER_MODULES = {
+    *"evidence motion order_free recipe tidying cnn.local dtw.kdtree dtw.neighbours dtw.pruned".split(),
+    *(f"detection.{name}" for name in "detector encoding network templates".split()),
+}
+
+
+def stored_class(name: str) -> Any:
+    """The class of this name, wherever it is today."""
+    if name not in HOMES:
+        raise AttributeError(f"it asks for a {name!r}, which is no part of a skelnb model")
+    return getattr(import_module(f"skelnb.{HOMES[name]}"), name)
+
+
+class _StoredClasses(Loader):
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__getattr__"] = stored_class
+
+
+def former_module(name: str) -> ModuleSpec | None:
+    """A stand-in for a module that has moved. It offers the stored classes, and nothing else."""
+    return ModuleSpec(name, _StoredClasses()) if name.removeprefix("skelnb.") in _FORMER_MODULES else None
+
+
+def upgrade(part: Any) -> None:
+    """Give a part of an older model, which has just been loaded, the attributes that make it behave as it did."""
+    state = vars(part)
+    if isinstance(part, BaseEstimator):  # A parameter's default is what the model did before it had that parameter.
+        for name, parameter in inspect.signature(type(part)).parameters.items():
+            state.setdefault(name, parameter.default)
+    kinds = {cls.__name__ for cls in type(part).__mro__}  # Users may have subclassed ours.
+    if "Skeleton" in kinds:
+        state.setdefault("up", None)
+    if "_WarpingClassifier" in kinds:
+        state.setdefault("columns_", None)
+    if "MotionFeatures" in kinds and "dims_" in state:
+        state.setdefault("hands_", [])
+        state.setdefault("scales_travel_", state["dims_"] == 2 or "proportions_" in state)
+    if kinds & {"SkeletonFeatures", "SkeletonImages", "MotionFeatures"} and "dims_" in state:
+        state.setdefault("proportions_", Unmeasured(state["skeleton"], state["dims_"]))
+    if "SkeletonClassifier" in kinds and "classifier_" in state:
+        part.__class__ = ClassifierOf01
+        part.classes_ = part.classifier_.classes_
+
+
+@dataclass
+class Unmeasured(Stored):
+    """Takes the place of `Proportions` in an encoder of 0.1, which kept no measurements of its training bodies."""
+
+    skeleton: Skeleton
+    dims: int
+
+    def check(self, X: Any, units: bool = True) -> list[np.ndarray]:
+        return check_clips(X, self.skeleton, self.dims)
+
+
+class ClassifierOf01(SkeletonClassifier):
+    """What `make_classifier` gave in 0.1: DA-DTW alone, on `MotionFeatures`. Fitting it again makes it today's."""
+
+    classifier_: DADTWClassifier
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Any:
+        fitted = SkeletonClassifier(**self.get_params()).fit(X, y, groups)
+        self.__class__ = SkeletonClassifier  # type: ignore[assignment]
+        self.__dict__ = fitted.__dict__
+        return self
+
+    def __sklearn_clone__(self) -> SkeletonClassifier:
+        return SkeletonClassifier(**self.get_params())
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, groups: Any = None) -> Self:
+        self.classes_ = self.classifier_.partial_fit(self.encode(X), y).classes_
+        return self
+
+    def encode(self, X: Any) -> np.ndarray:
+        return self.features_.transform(X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classifier_.predict(self.encode(X))
+
+    def class_distances(self, X: Any) -> np.ndarray:
+        return self.classifier_.class_distances(self.encode(X))
+
+    def explain(self, clip: Any, label: Any = None) -> tuple[Match, np.ndarray]:
+        match = self.classifier_.explain(self.encode([clip])[0], label)
+        return match, self.features_.joint_costs(match.residuals)
+
+    def _refuse(self, X: Any) -> np.ndarray:
+        raise ValueError("This model was saved before skelnb had probabilities or `is_known`. Fit it again.")
+
+    predict_proba = is_known = ridge_scores = _refuse

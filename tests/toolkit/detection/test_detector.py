@@ -1,0 +1,232 @@
+"""The detector as its users meet it, on simulated gestures."""
+
+import builtins
+import tracemalloc
+from itertools import count
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import MagicMock
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+
+import skelnb
+from skelnb.datasets import make_synthetic
+from skelnb.detection import f_score, make_detector, match_events
+from skelnb.features import resample
+from skelnb.skeleton import Skeleton
+from skelnb.toolkit.detection.splicing import splice
+from skelnb.toolkit.model_file import load_model, save_model
+
+DATA = make_synthetic(n_classes=10, n_subjects=5)
+GESTURES = ["wave", "two hand wave", "punch", "kick"]
+TRAIN, TEST = (np.flatnonzero(np.isin(DATA.labels, GESTURES) & ((DATA.subjects == 5) == held)) for held in (0, 1))
+MIRRORED_JOINTS = [0, 1, 2, 3, *range(8, 12), *range(4, 8), *range(16, 20), *range(12, 16)]
+
+
+def fitted(clips, labels, skeleton=DATA.skeleton, **options):
+    return make_detector(skeleton, effort=0.4).fit(clips, labels, **options)
+
+
+def merit(found, truth):
+    return f_score(match_events(found.assign(recording=0), truth.assign(recording=0), early=True))
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return fitted(*DATA.take(TRAIN), groups=DATA.subjects[TRAIN])
+
+
+@pytest.fixture(scope="module")
+def stream():
+    return splice(*DATA.take(np.random.default_rng(0).permutation(TEST)))
+
+
+def damaged(frames, value):
+    rng, frames = np.random.default_rng(0), frames.copy()
+    frames[rng.random(frames.shape[:2]) < 0.05] = value
+    frames[rng.random(len(frames)) < 0.05] = value
+    return frames
+
+
+def test_it_finds_a_strangers_gestures_where_they_are(detector, stream):
+    frames, truth = stream
+    found = detector.detect(frames)
+    assert found.label.tolist() == truth.label.tolist()
+    overlap = np.minimum(found.end, truth.end) - np.maximum(found.start, truth.start)
+    assert (overlap > (truth.end - truth.start) / 2).all()
+    assert (found.end <= found.fired + 1).all() and found.confidence.between(detector.threshold_, 1).all()
+
+
+@pytest.mark.parametrize("fps", [12, 30, 47.5])
+def test_push_gives_exactly_what_detect_gives(detector, stream, fps):
+    frames = damaged(resample(stream[0], round(len(stream[0]) * fps / 30)), np.nan)
+    frames[:4] = frames[150:190] = np.nan
+    live, pushed = detector.stream(fps), []
+    for number, frame in enumerate(frames):
+        events = live.push(None if np.isnan(frame).all() else frame)
+        assert all(event.fired == number for event in events)
+        pushed += events
+    assert len(pushed) >= 8
+    assert pushed == list(detector.detect(frames, fps).itertuples(index=False, name=None))
+
+
+def test_confidence_columns_mean_the_same_to_push_and_detect(detector, stream):
+    confidence = np.random.default_rng(0).random((*stream[0].shape[:2], 1)) > 0.05
+    confidence[::7] = False
+    frames, live = np.concatenate([stream[0], confidence], axis=2), detector.stream()
+    pushed = [event for frame in frames for event in live.push(frame)]
+    assert pushed and pushed == list(detector.detect(frames).itertuples(index=False, name=None))
+
+
+def test_later_frames_change_nothing(detector, stream):
+    whole = detector.trace(stream[0])
+    for cut in (1, 100, 333, 513):
+        pd.testing.assert_frame_equal(detector.trace(stream[0][:cut]), whole[whole.index < cut], check_exact=True)
+
+
+@pytest.mark.parametrize("value", [np.nan, 0.0, np.inf])
+def test_lost_joints_and_frames_are_bridged(detector, stream, value):
+    assert merit(detector.detect(damaged(stream[0], value)), stream[1]) > 0.9
+
+
+def test_frames_are_counted_through_a_long_absence(detector, stream):
+    frames, absence = stream[0], np.zeros((1000, 20, 3))
+    once, twice = detector.detect(frames), detector.detect(np.concatenate([frames, absence, frames]))
+    assert twice.fired.tolist() == [*once.fired, *(once.fired + len(frames) + 1000)]
+
+
+def test_the_unit_and_the_place_do_not_matter(detector, stream):
+    pd.testing.assert_frame_equal(detector.detect(1000 * stream[0] + 500), detector.detect(stream[0]), atol=1e-3)
+
+
+@pytest.mark.parametrize("fps", [15, 24, 60, 120])
+def test_another_frame_rate(detector, stream, fps):
+    found = detector.detect(resample(stream[0], round(len(stream[0]) * fps / 30)), fps)
+    assert merit(found.assign(fired=found.fired * 30 / fps), stream[1]) == 1
+
+
+@pytest.mark.parametrize("pause", [(0, 0), (30, 60)])
+def test_ten_repetitions_count_ten(detector, pause):
+    for label in GESTURES:
+        frames, _ = splice(*DATA.take(np.resize(DATA.members(label, TEST), 10)), pause)
+        assert detector.detect(frames).label.tolist() == [label] * 10
+
+
+@pytest.mark.parametrize("jitter", [0, 0.01])
+def test_standing_still_never_fires(detector, jitter):
+    rng = np.random.default_rng(0)
+    for clip in DATA.clips_at(TEST):
+        for pose in clip[[0, len(clip) // 2, -1]]:
+            assert detector.detect(pose + rng.normal(0, jitter, (200, 20, 3))).empty
+
+
+def test_quick_mirror_images_back_to_back():
+    data = make_synthetic(n_classes=6, n_subjects=2, n_repeats=6)
+    right = [resample(clip, 14) for clip in data.clips_at(np.flatnonzero(data.labels == "punch"))]
+    clips = [one for clip in right for one in (clip, clip[:, MIRRORED_JOINTS] * [-1, 1, 1])]
+    labels = ["right", "left"] * len(right)
+    order = [0, 1, 3, 2, 4, 5, 7, 9, 6, 8, 11, 10]
+    frames, truth = splice([clips[12 + n] for n in order], [labels[n] for n in order], (0, 0))
+    assert fitted(clips[:12], labels[:12]).detect(frames).label.tolist() == truth.label.tolist()
+
+
+def test_background_silences_a_movement_that_resembles_a_gesture(detector, stream):
+    throws = np.flatnonzero(DATA.labels == "throw")
+    background, movement = (splice(*DATA.take(throws[(DATA.subjects[throws] == 5) == held]))[0] for held in (0, 1))
+    warned = fitted(*DATA.take(TRAIN), groups=DATA.subjects[TRAIN], background=[background])
+    assert warned.detect(movement).empty and not detector.detect(movement).empty
+    assert merit(warned.detect(stream[0]), stream[1]) > 0.9
+
+
+def test_it_learns_from_one_marked_recording_in_2d(stream):
+    frames, events = splice(*DATA.take(TRAIN))
+    detector = make_detector(DATA.skeleton, effort=0.4)
+    detector.fit_recordings([damaged(frames[..., :2] * 300 + 400, np.nan)], events.assign(recording=0).iloc[::-1])
+    assert merit(detector.detect(stream[0][..., :2] + 2), stream[1]) > 0.85
+
+
+def test_one_example_of_each_gesture_made_by_one_point():
+    turn = np.linspace(0, 2 * np.pi, 30)
+    circle = np.c_[np.cos(turn), np.sin(turn)][:, None] + 5
+    clips = [circle, circle[::-1]]
+    detector = fitted(clips, [1, 2], Skeleton.points(1))
+    assert detector.detect(splice(clips * 2, [1, 2] * 2)[0]).label.tolist() == [1, 2, 1, 2]
+
+
+def test_an_hour_takes_constant_memory_and_does_not_drift(detector, stream):
+    frames, live = stream[0], detector.stream()
+    back = frames[0] - frames[-1]
+    back -= back[0]  # The pose returns to its start, and the body walks on.
+    frames = np.concatenate([frames, frames[-1] + np.linspace(0, 1, 30)[:, None, None] * back])
+    counts, sizes = [], []
+    tracemalloc.start()
+    for lap in range(30 * 3600 // len(frames) + 1):
+        counts.append(len(live.extend(frames + lap * (frames[-1, 0] - frames[0, 0]))))
+        sizes.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert set(counts) == {len(stream[1])}
+    assert max(sizes[-20:]) < max(sizes[:20]) + 50_000
+
+
+def test_a_saved_detector_detects_the_same(detector, stream, tmp_path):
+    save_model(detector, tmp_path / "waves.skelnb")
+    found = load_model(tmp_path / "waves.skelnb").detect(stream[0])
+    pd.testing.assert_frame_equal(found, detector.detect(stream[0]), check_exact=True)
+
+
+def test_the_threshold_needs_no_refit(detector, stream, monkeypatch):
+    monkeypatch.setattr(detector, "threshold", 0.999)
+    found = detector.detect(stream[0])
+    assert found.empty and list(found) == ["label", "start", "end", "fired", "confidence"]
+
+
+def test_bad_streams_are_refused_and_the_stream_goes_on(detector):
+    live = detector.stream()
+    with pytest.raises(ValueError, match=r"frame 0 has shape \(17, 3\), not \(20, 3\)"):
+        live.push(np.ones((17, 3)))
+    assert live.push(DATA.clips[0][0]) == [] and live.n_frames == 1
+    with pytest.raises(ValueError, match="The recording has shape"):
+        detector.detect(DATA.clips[0][..., :2])
+    with pytest.raises(ValueError, match="fps must be"):
+        detector.stream(0)
+    with pytest.raises(NotFittedError):
+        clone(detector).stream()
+    assert detector.detect(np.empty((0, 20, 3))).empty
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"recording": 1}, "not among the 1 given"),
+        ({"recording": "a.csv"}, "whole numbers"),
+        ({"start": 0.5}, "whole numbers"),
+        ({"end": 9999}, "recording's length"),
+        ({"start": 20}, "start < end"),
+        ({"start": 19}, "too short"),
+        ({"label": None}, "no label"),
+    ],
+)
+def test_bad_events_are_named(change, message):
+    events = pd.DataFrame([{"recording": 0, "label": "wave", "start": 0, "end": 20} | change])
+    with pytest.raises(ValueError, match=message):
+        make_detector(DATA.skeleton).fit_recordings(DATA.clips[:1], events)
+
+
+def test_the_webcam_loop_in_the_docs_counts_a_replayed_recording(detector, stream, tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "detection.md").read_text(encoding="utf-8")
+    code = page.split("## A webcam")[1].split("```python")[1].split("```")[0]
+    frames, cv2, mp = stream[0][::2], MagicMock(), MagicMock()  # A tracker that manages 15 frames a second.
+    bodies = [[[SimpleNamespace(x=x, y=y, z=z) for x, y, z in frame]] for frame in frames]
+    bodies[::10] = [[]] * len(bodies[::10])
+    cv2.VideoCapture().read.side_effect = [(True, "picture")] * len(frames) + [(False, None)]
+    tracker = mp.tasks.vision.PoseLandmarker.create_from_options().__enter__()
+    tracker.detect_for_video.side_effect = [SimpleNamespace(pose_world_landmarks=one) for one in bodies]
+    libraries = {"cv2": cv2, "mediapipe": mp, "time": SimpleNamespace(monotonic=count(0, 1 / 15).__next__)}
+    monkeypatch.chdir(tmp_path)
+    save_model(detector, "gestures.skelnb")
+    exec(code, {"__builtins__": {**vars(builtins), "__import__": lambda name, *_: libraries.get(name, skelnb)}})
+    assert [line.split(" at ")[0] for line in capsys.readouterr().out.splitlines()] == stream[1].label.tolist()
