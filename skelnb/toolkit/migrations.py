@@ -137,4 +137,4 @@ class ClassifierOf01(SkeletonClassifier):
     def _refuse(self, X: Any) -> np.ndarray:
         raise ValueError("This model was saved before skelnb had probabilities or `is_known`. Fit it again.")
 
-    predict_proba = is_known = ridge_scores = _refuse
+    predict_proba = is_known = assess = ridge_scores = _refuse  # type: ignore[assignment]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import unique_labels
@@ -95,10 +96,17 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
 
     def is_known(self, X: Any) -> np.ndarray:
         """For each clip, whether it is one of the classes at all. About nine in ten clips that are, pass."""
+        return self.assess(X).known.to_numpy()
+
+    def assess(self, X: Any) -> pd.DataFrame:
+        """A row for each clip: its `label`, that label's `probability`, and whether it is `known`. It encodes once."""
         Z = self.encode(X)
         evidence = self._evidence(Z, full=True)
-        moves = _movement(Z) >= self.least_movement_[evidence.scores.argmax(axis=1)]
-        return moves & (evidence.familiarity(self.calibration_.usual_logs) >= self.calibration_.threshold)
+        winners = evidence.scores.argmax(axis=1)
+        probabilities = softmax(self.calibration_.sharpness * evidence.scores, axis=1)
+        moves = _movement(Z) >= self.least_movement_[winners]
+        known = moves & (evidence.familiarity(self.calibration_.usual_logs) >= self.calibration_.threshold)
+        return pd.DataFrame({"label": self.classes_[winners], "probability": probabilities.max(axis=1), "known": known})
 
     def class_distances(self, X: Any) -> np.ndarray:
         """(clips, classes): DA-DTW's distance to each of `classes_`. The nearest is not always the one predicted."""
