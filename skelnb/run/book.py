@@ -114,12 +114,6 @@ def build(target: Path, run: Path | None = None) -> Path:
     return target / "index.html"
 
 
-def _book(args: argparse.Namespace) -> int:
+def main(args: argparse.Namespace) -> int:
     print(f"Open {build(new_folder(args.output))}")
     return 0
-
-
-def add_commands(commands: Any) -> None:
-    book = commands.add_parser("book", help="build the book from the committed notebooks, without running them")
-    book.add_argument("--output", type=Path, metavar="DIR", help="an empty folder (default: a new one in runs/)")
-    book.set_defaults(action=_book)

@@ -67,17 +67,10 @@ def copy_notebooks(folder: Path, student: bool = False) -> list[Path]:
     return kept
 
 
-def _copy(args: argparse.Namespace) -> int:
+def main(args: argparse.Namespace) -> int:
     kept = [path for path in copy_notebooks(args.folder, args.student) if path.suffix == ".ipynb"]
     for path in kept:
         print(f"{path} was already there, and is unchanged. Move it away to get a fresh copy.")
     kind = "without solutions or outputs" if args.student else "with solutions and outputs"
     print(f'Copied {len(select([])) - len(kept)} notebooks, {kind}. To open them: jupyter lab "{args.folder}"')
     return 0
-
-
-def add_commands(commands: Any) -> None:
-    copy = commands.add_parser("copy", help="copy the notebooks into a folder, to edit them")
-    copy.add_argument("folder", type=Path, metavar="DIR", help="where they go; no file in it is overwritten")
-    copy.add_argument("--student", action="store_true", help="leave out the solutions and all outputs")
-    copy.set_defaults(action=_copy)

@@ -69,7 +69,9 @@ def execute(notebook: Any, target: Path, parameters: Mapping[str, Any], folder: 
     logging.getLogger("papermill").setLevel(logging.ERROR)
     places = {"SKELNB_RUN": folder, "SKELNB_DATA": data_folder(), "SKELNB_CACHE": cache_folder().resolve()}
     # JUPYTER_PREFER_ENV_PATH picks this environment's kernel, not another one named python3.
-    with environment(**{name: str(path) for name, path in places.items()}, JUPYTER_PREFER_ENV_PATH="1"):
+    with environment(
+        **{name: str(path) for name, path in places.items()}, JUPYTER_PREFER_ENV_PATH="1", TQDM_DISABLE="1"
+    ):
         try:
             papermill.execute_notebook(
                 notebook,
@@ -78,7 +80,7 @@ def execute(notebook: Any, target: Path, parameters: Mapping[str, Any], folder: 
                 kernel_name="python3",
                 cwd=folder,
                 request_save_on_cell_execute=False,
-                progress_bar=sys.stderr.isatty() and {"desc": target.stem, "leave": False},
+                progress_bar=sys.stderr.isatty() and {"desc": target.stem, "leave": False, "disable": False},
                 extra_arguments=["--log-level=CRITICAL"],
             )
         except papermill.PapermillExecutionError as error:

@@ -1,8 +1,7 @@
 """Finds the notebooks, and reads what each declares about itself."""
 
-import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +9,11 @@ from typing import Any
 
 import nbformat
 
+from .. import results
 from ..files import SERIES
 
 
-class RunError(Exception):
+class RunError(ValueError):
     """Something that the user can put right; shown without a traceback."""
 
 
@@ -54,20 +54,8 @@ class Notebook:
 
     @cached_property
     def data(self) -> list[str]:
-        """The data sets that it prefers: the list in its `Report(number, [...])`."""
-        for node in self._nodes():
-            match node:
-                case ast.Call(func=ast.Name("Report"), args=[_, ast.List(names), *_]):
-                    return [str(name.value) for name in names if isinstance(name, ast.Constant)]
-        return []
-
-    def _nodes(self) -> Iterator[ast.AST]:
-        for cell in self.read().cells:
-            if cell.cell_type == "code" and "Report(" in cell.source:
-                try:
-                    yield from ast.walk(ast.parse(cell.source))
-                except SyntaxError:  # A magic, or a mistake that running the cell will report.
-                    continue
+        """The data sets behind its committed results."""
+        return results.read_index(results.committed_folder(), self.number)["data"]
 
 
 def select(requests: Sequence[str]) -> list[Notebook]:

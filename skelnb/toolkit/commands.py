@@ -11,52 +11,23 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
-import yaml
 
 from ..datasets import Dataset, load_dataset
 from ..evaluation import evaluate
 from ..results import write_csv
+from ..run.options import parse_value
 from . import events as marks
 from .classifier.classifier import make_classifier
+from .cli import IDLE
 from .detection import Detector, f_score, make_detector, match_events
 from .loader.options import Options
 from .model_file import load_model, save_model
 
-_IDLE = ("none", "idle", "background", "nothing")
 _SLACK = 1 / 3  # The seconds after a gesture's end within which a firing is right.
 
 
-def add_commands(commands: Any) -> None:
-    """Add the three commands to an argparse subparsers object."""
-    train = commands.add_parser("train", help="validate a classifier or a detector on your recordings, and save it")
-    train.add_argument("data", metavar="DATA", help="a folder, a file or a data set's name")
-    train.add_argument("model", metavar="MODEL", type=Path, help="the file to write, such as gestures.skelnb")
-    train.add_argument("--skeleton", metavar="NAME", help="the layout, if the files do not name their joints")
-    train.add_argument("--detector", action="store_true", help="make a detector, from clips or a label on each frame")
-    train.add_argument("--events", metavar="CSV", type=Path, help="make a detector, from recording,label,start,end")
-    train.add_argument("--idle", metavar="LABEL", action="append", help=f"no gesture (default: {', '.join(_IDLE)})")
-    predict = commands.add_parser("predict", help="label clips with a saved classifier")
-    detect = commands.add_parser("detect", help="find and count gestures in recordings with a saved detector")
-    for command in (predict, detect):
-        command.add_argument("model", metavar="MODEL", type=Path)
-        command.add_argument("files", metavar="FILE", nargs="+", type=Path, help="a file or a folder")
-        command.add_argument("--output", metavar="CSV", type=Path, help="also write the rows to a new file")
-    train.add_argument("--fps", type=float, help="the recordings' frames a second, for a detector (default: 30)")
-    detect.add_argument("--fps", type=float, help="the recordings' frames a second (default: as in training)")
-    for command, action in ((train, _train), (predict, _predict), (detect, _detect)):
-        command.add_argument("--dims", type=int, choices=(2, 3), help="the coordinates of a joint")
-        command.add_argument("--aspect", metavar="W:H", help="the picture's shape, if x and y are shares of its sides")
-        command.add_argument(
-            "-o", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="any loading option (YAML)"
-        )
-        command.set_defaults(action=action)
-
-
 def _read_options(args: argparse.Namespace) -> dict[str, Any]:
-    try:
-        options = {name: yaml.safe_load(value) for name, value in args.o}
-    except yaml.YAMLError as error:
-        raise ValueError(f"A -o value is not valid YAML: {error}") from None
+    options = {name: parse_value(value) for name, value in args.o}
     return options | {name: value for name in ("skeleton", "dims", "aspect") if (value := vars(args).get(name))}
 
 
@@ -78,7 +49,7 @@ def _check_target(path: Path) -> None:
     raise ValueError(f"{path} exists and is not a skelnb model, so it is left alone. Give MODEL another name.")
 
 
-def _train(args: argparse.Namespace) -> int:
+def train(args: argparse.Namespace) -> int:
     _check_target(args.model)
     detecting = args.detector or args.events
     if not detecting and (args.fps is not None or args.idle):
@@ -117,7 +88,7 @@ def _train_detector(data: Dataset, args: argparse.Namespace) -> Detector:
     events = marks.read_events(args.events, data) if args.events else marks.labelled_events(data)
     if absent := set(args.idle or ()) - set(events.label):
         raise ValueError(f"--idle names {min(absent)!r}, but the labels are: {', '.join(events.label.unique())}.")
-    idle = events.label.isin(args.idle) if args.idle else events.label.str.lower().isin(_IDLE)
+    idle = events.label.isin(args.idle) if args.idle else events.label.str.lower().isin(IDLE)
     if idle.all():
         raise ValueError(f"{data.title} has no gesture marked in it.")
     if idle.any():
@@ -186,7 +157,7 @@ def _answer(args: argparse.Namespace, model: Any, rows: Callable[[Dataset], pd.D
     return int(len(tables) < len(args.files))
 
 
-def _predict(args: argparse.Namespace) -> int:
+def predict(args: argparse.Namespace) -> int:
     model = load_model(args.model)
     if isinstance(model, Detector):
         raise ValueError(f"{args.model} is a detector. Use `skelnb detect`.")
@@ -202,7 +173,7 @@ def _predict(args: argparse.Namespace) -> int:
     return _answer(args, model, rows)
 
 
-def _detect(args: argparse.Namespace) -> int:
+def detect(args: argparse.Namespace) -> int:
     model = load_model(args.model)
     if not isinstance(model, Detector):
         raise ValueError(f"{args.model} is a classifier. Use `skelnb predict`, or train one with --detector.")

@@ -97,11 +97,12 @@ def test_refusals_come_before_any_work(repo, capsys, arguments, message):
 
 
 def test_without_data_a_run_says_so_and_cannot_publish_or_check(repo, capsys):
-    commit('if False: Report("01", ["msr-action3d"])')
+    results.write_index(repo / "figures", "01", {"parameters": {}, "data": ["msr-action3d"], "files": {}})
+    git("add", "figures")
+    commit("pass")
     assert run("1", "--publish") == 1
     assert run("1") == 0
     assert "No real data: the built-in synthetic set" in capsys.readouterr().out
-    results.write_index(repo / "figures", "01", {"parameters": {}, "data": ["msr-action3d"], "files": {}})
     for options in ([], ["--available"]):
         assert cli.main(["check", "1", *options]) == 1
     assert f"{NAME} is not checked" in capsys.readouterr().out

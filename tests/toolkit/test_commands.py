@@ -2,6 +2,7 @@
 
 import argparse
 from functools import partial
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pytest
 from skelnb.detection import make_detector
 from skelnb.toolkit import commands as models
 from skelnb.toolkit import events as marks
+from skelnb.toolkit.cli import add_commands
 from skelnb.toolkit.model_file import load_model
 
 
@@ -19,11 +21,11 @@ def command(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("SKELNB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(models, "make_detector", partial(make_detector, effort=0.2))
     parser = argparse.ArgumentParser()
-    models.add_commands(parser.add_subparsers())
+    add_commands(parser.add_subparsers())
 
     def run(line):
         args = parser.parse_args(line.split())
-        return args.action(args), *capsys.readouterr()
+        return resolve_name(args.action)(args), *capsys.readouterr()
 
     return run
 
