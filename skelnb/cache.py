@@ -15,14 +15,12 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-import joblib
-
 from .files import PACKAGE, SOURCES_AT_IMPORT, cache_folder, write_whole
 
 MISSING: Any = object()
 _INSTALLED = [Path(folder).resolve() for folder in (*site.getsitepackages(), site.getusersitepackages())]
 _NUMERICAL = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "pillow", "keras", "tensorflow")
-_ONLY_SHOWN = {"plots", "run", "report.py", "results.py", "exercises.py"}  # No result depends on these.
+_ONLY_SHOWN = {"plots", "run", "report.py", "results.py", "exercises.py", "progress.py"}  # No result depends on these.
 
 
 def key_of(*things: Any) -> str | None:
@@ -30,6 +28,7 @@ def key_of(*things: Any) -> str | None:
 
     That is so for the user's own code, which can change under the same name, for an estimator without a seed,
     and for everything once skelnb has been edited since this process imported it.
+    An object with a method `_cache_identity` is keyed by what that returns.
     """
     modules: set[str] = set()
     unseeded = False
@@ -38,18 +37,31 @@ def key_of(*things: Any) -> str | None:
         def reducer_override(self, thing: Any) -> Any:
             nonlocal unseeded
             modules.add(thing.__module__ if isinstance(thing, type | FunctionType) else type(thing).__module__)
-            unseeded |= getattr(thing, "random_state", 0) is None
+            unseeded |= _needs_seed(thing)
+            if hasattr(type(thing), "_cache_identity"):
+                return tuple, ([type(thing), thing._cache_identity()],)
             return NotImplemented
 
+    content = io.BytesIO()
     try:
-        Visitor(io.BytesIO(), 5, buffer_callback=lambda _: None).dump(things)
+        visitor = Visitor(content, protocol=5)
+        visitor.fast = True  # Equal things give equal bytes, whether or not they share their parts.
+        visitor.dump(things)
         edited = any(path.stat().st_mtime_ns != time for path, time in SOURCES_AT_IMPORT.items())
-    except (pickle.PicklingError, AttributeError, TypeError, OSError):  # A lambda, a local class, a deleted source.
+    except (pickle.PicklingError, AttributeError, TypeError, ValueError, OSError):  # A lambda, a cycle, a lost file.
         return None
     if unseeded or edited:
         return None
     versions = [_version_of(name) for name in sorted(modules)]
-    return None if None in versions else joblib.hash((things, versions, _libraries()))
+    return (
+        None if None in versions else sha256(content.getvalue() + repr((versions, _libraries())).encode()).hexdigest()
+    )
+
+
+def _needs_seed(thing: Any) -> bool:
+    """An SVM has a `random_state` too, but draws nothing unless it is asked for probabilities."""
+    is_svm = type(thing).__name__ == "SVC" and thing.probability is not True
+    return getattr(thing, "random_state", 0) is None and not is_svm
 
 
 @cache

@@ -1,25 +1,33 @@
 """How a notebook gets its data and settings, shows its results, and stores them in the run's folder."""
 
 import html
+import os
 import re
+import warnings
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
-from IPython import get_ipython
 from IPython.display import HTML, Markdown, display
 
 from . import cnn, results
 from .datasets import Dataset, load_first, load_present
 from .datasets.dataset import Split
 from .evaluation import describe, per_class, sample
+from .evaluation.scoring import variant_of
 from .plots import media
 from .plots.style import stamp, use_style
+from .progress import watch_cells
 
-_QUICK_SPLITS, _QUICK_PER_CLASS, _QUICK_TEST = 2, 8, 100
+_QUICK_SPLITS = 2
+_QUICK_PER_CLASS = 8
+_QUICK_TEST = 100
+_ANIMATION_DPI = 90
+_QUICK_MARK = ", quick run"
 
 
 @dataclass(frozen=True)
@@ -53,21 +61,15 @@ def _alt(caption: str) -> str:
     return html.unescape(re.sub(r"</?\w[^>]*>|[*`]", "", caption))
 
 
-def _skip_networks(lines: list[str]) -> list[str]:
-    """Replace a cell that starts with the comment "Needs TensorFlow" by a note that it was not run."""
-    note = f"**Not run:** this cell needs TensorFlow. {cnn.HOW_TO_GET}"
-    marked = lines and lines[0].startswith("# Needs TensorFlow")
-    return [f"__import__('skelnb.report').report.say({note!r})\n"] if marked else lines
-
-
 class Report:
     """One notebook's data, settings and results.
 
     Parameters
     ----------
     notebook : the notebook's number.
-    defaults : the data sets that it prefers, best first. The runner reads this list from the notebook's source.
-    dataset, read_options, quick, long : the notebook's parameters of those names.
+    defaults : the data sets to try, best first, if `dataset` is None.
+    dataset, read_options : a Dataset, or what `load_dataset` takes and its options.
+    quick, long : the notebook's parameters of those names.
     every : use all of `defaults` that are present, as `datasets`. `data` is the first.
     """
 
@@ -82,67 +84,96 @@ class Report:
         every: bool = False,
     ) -> None:
         use_style()
+        watch_cells()
         pd.set_option("display.html.use_mathjax", False, "display.max_colwidth", None, "display.max_rows", 100)
-        if (shell := get_ipython()) and not cnn.available():
-            shell.input_transformers_cleanup.append(_skip_networks)
         if read_options and dataset is None:
             raise ValueError("read_options describe your own recordings, so they need `dataset` too.")
-        self.quick, self.datasets = quick, []
+        self.quick = quick
+        self.datasets = []
         if every:
             self.datasets = load_present(defaults[: 1 if quick else None], dataset, **read_options or {})
         elif defaults or dataset is not None:
             self.datasets = [load_first(defaults, dataset, **read_options or {})]
-        given = {"dataset": dataset, "read_options": read_options, "quick": quick, "long": long}
+        flags = {name: True for name, value in {"quick": quick, "long": long}.items() if value}
+        self._producer = results.Producer(notebook, f"notebook {notebook}", flags, [d.name for d in self.datasets])
         self._settings: dict[str, Any] = {}
-        self._producer = results.Producer(
-            notebook,
-            f"notebook {notebook}",
-            {name: value for name, value in given.items() if isinstance(value, str | dict | bool) and value},
-            [data.name for data in self.datasets],
-        )
-        results.register(self._producer)
+        self._notes: set[str] = set()  # Shared with the copies that `on` makes.
         self._describe(self.datasets[0] if self.datasets else "")
+        self._producer.subject = self._variant
+        self._producer.register()
         if self.datasets:
             self.announce()
 
     def _describe(self, data: Dataset | str) -> None:
         self.data: Any = data if isinstance(data, Dataset) else None
-        self.label = data if isinstance(data, str) else data.label + ", quick run" * self.quick
+        self.label = data if isinstance(data, str) else self._marked(data.label)
+        self._variant = "" if isinstance(data, str) else variant_of(data)
+
+    def _marked(self, label: str) -> str:
+        return label.removesuffix(_QUICK_MARK) + _QUICK_MARK if self.quick else label
 
     def on(self, data: Dataset | str) -> Self:
         """This report, for results on another data set, or on one known only by its label."""
         other = copy(self)
         other._describe(data)
+        if isinstance(data, Dataset) and data.name not in self._producer.data:
+            self._producer.data.append(data.name)
         return other
 
     def announce(self) -> None:
         """Say which data is in use, and whether it is a stand-in."""
-        data, caveat = self.data, ""
+        data = self.data
+        caveat = ""
         if data.name == "synthetic":
             caveat = " These are simulated gestures: they show how the methods work, and say nothing of real people."
         elif data.stand_in_for:
             caveat = f" {data.stand_in_for} is not at hand (`skelnb data` says how to get it), so scores will differ."
         say(f"**Data: {plain(self.label)}.** It has {len(data):,} clips of {len(data.classes)} classes.{caveat}")
 
+    def confirm(self, holds: Any, conclusion: str) -> None:
+        """Check a conclusion of the notebook's text against this run's results.
+
+        A false one is an error under `skelnb check` and `--publish`. Anywhere else the reader may have changed
+        something, so the notebook says, once, that its text describes the defaults.
+        """
+        holds = bool(np.all(holds))
+        if not holds and os.environ.get("SKELNB_STRICT"):
+            raise AssertionError(f"The text says what the results do not show: {conclusion}")
+        committed = results.read_index(results.committed_folder(), self._producer.name)["data"]
+        changed = self.quick or "changed" in self._notes or (committed and set(self._producer.data) - set(committed))
+        if (changed or not holds) and "said" not in self._notes and not os.environ.get("SKELNB_STRICT"):
+            self._notes.add("said")
+            say("**The text describes the default data and settings.** The tables and figures show your own run.")
+
+    def require_tensorflow(self) -> None:
+        """Without TensorFlow, say that the rest was not run, and stop in a way that papermill counts as success."""
+        if not cnn.available():
+            say(f"**Not run:** the rest of this notebook. {cnn.HOW_TO_GET}")
+            warnings.filterwarnings("ignore", "To exit: use")
+            raise SystemExit(0)
+
     def size(self, full: Any, quick: Any) -> Any:
         """One value for a full run, and another for a quick one."""
         return quick if self.quick else full
 
     def setting(self, **parameter: Any) -> Any:
-        """The value of one parameter, given by keyword. It is recorded with every stored row."""
+        """The value of one parameter, given by keyword. It is recorded with the run."""
         [(name, value)] = parameter.items()
-        value = self.size(value.full, value.quick) if isinstance(value, Default) else value
+        if isinstance(value, Default):
+            value = self.size(value.full, value.quick)
+        elif value != results.read_index(results.committed_folder(), self._producer.name)["parameters"].get(name):
+            self._notes.add("changed")
         self._settings[name] = self._producer.parameters[name] = value
-        results.register(self._producer)
+        self._producer.register()
         return value
 
     def choices(self, **parameter: Any) -> list[Any]:
         """`setting`, for a parameter that lists values to try. A lone value is a list of one."""
-        [name], value = parameter, self.setting(**parameter)
+        value = self.setting(**parameter)
         values = list(value) if isinstance(value, list | tuple | range) else [value]
         if not values:
-            raise ValueError(f"{name} needs at least one value.")
-        return self.setting(**{name: values})
+            raise ValueError(f"{next(iter(parameter))} needs at least one value.")
+        return values
 
     def splits(self, protocol: str | None = None) -> list[Split]:
         """A protocol's (train, test) indices. A quick run keeps a few clips of the first splits."""
@@ -177,28 +208,37 @@ class Report:
     def animation(
         self, figure: Any, update: Callable[[int], Any], n_frames: int, caption: str, fps: float = 10, toy: bool = False
     ) -> None:
-        """Show a figure as a GIF, calling `update(frame)` before each frame."""
-        stamp(figure, "made-up numbers" if toy else self.label, inside=True)
-        display(HTML(media.animation(figure, update, n_frames, fps, _alt(caption))))
+        """Show a figure as an animation that can be paused and stepped, calling `update(frame)` before each frame."""
+        stamp(figure, "made-up numbers" if toy else self.label)
+        pictures = {}
+        for frame in range(n_frames):
+            update(frame)
+            pictures[str(frame)] = media.png(figure, _ANIMATION_DPI)
+            figure.set_layout_engine("none")  # The first frame's layout holds, so nothing shakes.
         plt.close(figure)
+        display(HTML(media.slider(pictures, n_frames - 1, "step", _alt(caption), fps)))
         say(f"*{caption}*")
 
     def _picture(self, figure: Any, name: str | None, toy: bool) -> bytes:
         stamp(figure, "made-up numbers" if toy else self.label)
         picture = media.png(figure)
         if name:
-            path = results.claim(name, self._variant, "png", self._producer, label=self.label)
-            path.write_bytes(picture)
             figure.set_layout_engine("none")  # The picture's layout serves again.
-            figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
+            self._producer.write(name, self._variant, {"png": picture, "pdf": media.pdf(figure)}, label=self.label)
         plt.close(figure)
         return picture
 
     def table(self, table: pd.DataFrame, caption: str = "", toy: bool = False) -> None:
-        """Show a table, with the data that it is from."""
+        """Show a table. What its rows share of their method, settings, protocol and data goes in the caption."""
+        about = [name for name in ("method", "settings", "protocol", "data") if name in table.columns]
+        shared = {name: table[name].iloc[0] for name in about if table[name].nunique(dropna=False) == 1}
+        table = table.drop(columns=list(shared))
+        if "data" not in table.columns:
+            shared["data"] = self._marked(shared["data"]) if "data" in shared else self.label
         whose = "Numbers not marked as quoted are ours." if "quoted" in table.to_string() else "Measured by us."
-        source = "Made-up numbers." if toy else self.label and f"Data: {self.label}. {whose}"
-        display(_Shown(table, f"{caption} {source}".strip()))
+        source = [f"{name.capitalize()}: {value}." for name, value in shared.items() if value]
+        ending = "Made-up numbers." if toy else " ".join([*source, whose]) if source else ""
+        display(_Shown(table, f"{caption} {ending}".strip()))
 
     def save(
         self,
@@ -209,27 +249,24 @@ class Report:
         protocol: str | None = None,
         long: bool = False,
     ) -> None:
-        """Store a table. `skelnb check` compares its `measures`, skips its `remarks`, and names rows by the rest."""
+        """Store a table. `skelnb check` compares its `measures`, skips its `remarks`, and names rows by the rest.
+
+        Rows keep their own `data`, `protocol` and `settings`, as `evaluate` gives them. The report fills in the rest.
+        """
         table = table.reset_index(drop=not any(table.index.names))
         protocol = protocol or (self.data.protocol if self.data is not None and self.data.splits else "")
-        own = table.get("settings", [""] * len(table))
         table = table.assign(
-            data=table.get("data", self.label),
+            data=table["data"].map(self._marked) if "data" in table else self.label,
             protocol=table.get("protocol", protocol),
-            settings=["; ".join(filter(None, [row, describe(self._settings)])) for row in own],
+            settings=table.get("settings", describe(self._settings)),
         )
-        producer = copy(self._producer)
-        producer.origin += " with --long" * long
+        producer = replace(self._producer, origin=self._producer.origin + " with --long" * long)
         results.write_table(table, name, self._variant, producer, measures, remarks, long)
 
     def predictions(self, table: pd.DataFrame, name: str) -> None:
         """Store a prediction for each test clip. These are never committed."""
         path = results.run_folder() / "predictions" / f"{name}_{self._variant}.csv"
         results.write_csv(table.assign(data=self.label), path)
-
-    @property
-    def _variant(self) -> str:
-        return "" if self.data is None else self.data.name
 
 
 class _Shown:

@@ -35,23 +35,40 @@ def test_a_row_carries_its_provenance_and_the_runs_rows_come_first(toy, tmp_path
             "accuracy": -9.6,
             "data": toy.label,
             "protocol": toy.protocol,
-            "settings": f"k=1; n_frames={frames}",
+            "settings": "k=1",
             "origin": f"{origin}, notebook 04",
         }
     with pytest.raises(ValueError, match="no column 'acuracy'"):
         report.save(SCORES, "scores", {"acuracy": 0.5})
 
 
-def test_running_again_on_other_data_replaces_the_rows(tmp_path, toy):
-    for name in ("first", "second"):
+def test_a_run_on_other_data_deletes_nothing_and_is_the_one_read(tmp_path, toy):
+    for size, name in enumerate(("first/clips", "second/clips"), 1):
         for n in range(4):
             (tmp_path / name / "ab"[n % 2]).mkdir(parents=True, exist_ok=True)
-            pd.DataFrame(toy.clips[n].reshape(-1, 60)).to_csv(
+            pd.DataFrame(size * toy.clips[n].reshape(-1, 60)).to_csv(
                 tmp_path / name / "ab"[n % 2] / f"{n}.csv", index=False, header=False
             )
-        Report("04", dataset=str(tmp_path / name), read_options={"dims": 3}).save(SCORES, "scores", {"accuracy": 0.5})
-    assert ["second" in label for label in results.read("scores").data] == [True]
-    assert len(list(results.run_folder().glob("figures/scores*"))) == 2
+        Report("04", dataset=str(tmp_path / name), read_options={"dims": 3}).save(
+            SCORES.assign(method="007", accuracy=size), "scores", {"accuracy": 0.5}
+        )
+    assert results.read("scores")[["method", "accuracy"]].values.tolist() == [["007", 2]]
+    assert len(list(results.run_folder().glob("figures/scores*"))) == 4
+    assert results.history("scores").accuracy.tolist() == [1, 2]
+
+
+def test_a_false_conclusion_fails_a_check_and_elsewhere_gets_one_note(monkeypatch):
+    notes = []
+    monkeypatch.setattr("skelnb.report.say", notes.append)
+    report = Report("99")
+    report.confirm(True, "Mixing helps.")
+    assert not notes
+    for _ in range(2):
+        report.on("other data").confirm(False, "Mixing helps.")
+    assert len(notes) == 1 and "describes the default" in notes[0]
+    monkeypatch.setenv("SKELNB_STRICT", "1")
+    with pytest.raises(AssertionError, match="Mixing helps"):
+        report.confirm([True, False], "Mixing helps.")
 
 
 def test_users_text_stays_text(toy):
@@ -65,4 +82,5 @@ def test_users_text_stays_text(toy):
     assert results.read("gains").label.tolist() == labels
     assert r"\$\textbackslash nonsense\$" in (folder / "gains_synthetic.tex").read_text()
     assert (folder / "confusion_synthetic.pdf").read_bytes().startswith(b"%PDF")
+    assert b"/Type3" not in (folder / "confusion_synthetic.pdf").read_bytes()
     assert not re.search("<b>|<em>", MarkdownIt().render(plain(" ".join(labels)))) and not plt.get_fignums()

@@ -87,7 +87,12 @@ def load_dataset(source: Any, **options: Any) -> Dataset:
 
     For `synthetic`, the options are `make_synthetic`'s. For your own recordings they are `skeleton`,
     `dims`, `columns`, `labels`, `subjects`, `aspect` and `uncut`: see docs/your-data.md.
+    A ready `Dataset` is returned as it is.
     """
+    if isinstance(source, Dataset):
+        if options:
+            raise ValueError(f"A ready Dataset takes no options, but got {', '.join(options)}.")
+        return source
     if isinstance(source, str) and source == "synthetic":
         known = inspect.signature(make_synthetic).parameters
         if unknown := [name for name in options if name not in known]:

@@ -1,20 +1,24 @@
 """Protocols, sweeps and scores. docs/evaluation.md shows them at work."""
 
 from .comparison import compare, our_methods
+from .labels import describe, method_name
 from .protocols import halvings, per_class, sample
-from .scoring import macro_scores, paired_difference, predictions, scores, stack, summarise
-from .sweeps import choose, describe, evaluate, fit_all, flatten, selection, sweep, validate
+from .scoring import accuracy_interval, gains, macro_scores, paired_difference, predictions, scores, stack, summarise
+from .sweeps import choose, evaluate, fit_all, flatten, selection, sweep
 from .timing import ms_per_clip, timed
 
 __all__ = [
+    "accuracy_interval",
     "choose",
     "compare",
     "describe",
     "evaluate",
     "fit_all",
     "flatten",
+    "gains",
     "halvings",
     "macro_scores",
+    "method_name",
     "ms_per_clip",
     "our_methods",
     "paired_difference",
@@ -27,5 +31,4 @@ __all__ = [
     "summarise",
     "sweep",
     "timed",
-    "validate",
 ]

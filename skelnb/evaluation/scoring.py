@@ -9,15 +9,24 @@ import pandas as pd
 from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
-from ..datasets.dataset import Dataset
+from ..datasets import CATALOGUE, Dataset
+from .labels import contrast
+
+_LABELS = ("method", "settings", "data", "protocol")
 
 
 def digest(data: Dataset) -> str:
-    """Changes with any label or coordinate."""
-    content = sha256(repr((data.labels.tolist(), [clip.shape for clip in data.clips])).encode())
+    """Changes with any label, coordinate or name of a joint."""
+    clips = [(clip.shape, getattr(clip, "joints", None)) for clip in data.clips]
+    content = sha256(repr((data.labels.tolist(), clips)).encode())
     for clip in data.clips:
         content.update(np.ascontiguousarray(clip).data)
     return content.hexdigest()[:16]
+
+
+def variant_of(data: Dataset) -> str:
+    """What ends the names of a data set's files. Two folders of recordings may share a name, so theirs has a digest."""
+    return data.name if data.name.startswith((*CATALOGUE, "synthetic")) else f"{data.name}-{digest(data)[:6]}"
 
 
 def predictions(data: Dataset, test: np.ndarray, predicted: np.ndarray, content: str | None = None) -> pd.DataFrame:
@@ -29,12 +38,14 @@ def predictions(data: Dataset, test: np.ndarray, predicted: np.ndarray, content:
 
 def stack(results: Mapping[Any, pd.DataFrame], *names: str) -> pd.DataFrame:
     """Join tables, turning their keys into the named columns."""
-    return pd.concat(results, names=list(names)).reset_index(list(names)).reset_index(drop=True)
+    tables = {key: table.drop(columns=list(names), errors="ignore") for key, table in results.items()}
+    return pd.concat(tables, names=list(names)).reset_index(list(names)).reset_index(drop=True)
 
 
 def scores(predicted: pd.DataFrame, *by: str) -> pd.DataFrame:
-    """Accuracy in percent for each split, within each combination of the named columns."""
-    groups = predicted.groupby([*by, "split", "settings"], sort=False)
+    """Accuracy in percent for each split of each model, within each combination of the named columns."""
+    columns = dict.fromkeys([*by, *(name for name in _LABELS if name in predicted), "split"])
+    groups = predicted.groupby(list(columns), sort=False)
     return (100 * groups.correct.mean()).rename("accuracy").reset_index()
 
 
@@ -50,6 +61,22 @@ def macro_scores(predicted: pd.DataFrame) -> pd.Series:
     )
     f1 = 2 * precision * recall / (precision + recall or 1)
     return 100 * pd.Series({"accuracy": predicted.correct.mean(), "precision": precision, "recall": recall, "F1": f1})
+
+
+def interval(gains: pd.Series) -> pd.Series:
+    """The mean `difference` of independent gains, with the `low` and `high` ends of its 95% t interval."""
+    margin = stats.t.ppf(0.975, len(gains) - 1) * gains.sem()
+    return pd.Series({"difference": gains.mean(), "low": gains.mean() - margin, "high": gains.mean() + margin})
+
+
+def _by_unit(values: pd.Series, predicted: pd.DataFrame) -> pd.Series:
+    """Means in percent for each subject or, without subjects, for each split."""
+    return 100 * values.groupby(predicted["subject" if predicted.subject.nunique() > 1 else "split"]).mean()
+
+
+def accuracy_interval(predicted: pd.DataFrame) -> pd.Series:
+    """The mean `accuracy` of the test subjects, with the `low` and `high` ends of its 95% t interval."""
+    return interval(_by_unit(predicted.correct, predicted)).clip(0, 100).rename({"difference": "accuracy"})
 
 
 def paired_difference(a: pd.DataFrame, b: pd.DataFrame) -> pd.Series:
@@ -68,7 +95,14 @@ def paired_difference(a: pd.DataFrame, b: pd.DataFrame) -> pd.Series:
         raise ValueError("These predictions are from different data. Evaluate both models on one Dataset.")
     if len(paired) < len(both) or differ("training"):
         raise ValueError("These predictions are from different splits. Evaluate both models on the same splits.")
-    unit = "subject" if both.subject.nunique() > 1 else "split"
-    gains = 100 * (both.correct.astype(float) - both.correct_b).groupby(both[unit]).mean()
-    margin = stats.t.ppf(0.975, len(gains) - 1) * gains.sem()
-    return pd.Series({"difference": gains.mean(), "low": gains.mean() - margin, "high": gains.mean() + margin})
+    return interval(_by_unit(both.correct.astype(float) - both.correct_b, both))
+
+
+def gains(*pairs: tuple[pd.DataFrame, pd.DataFrame]) -> pd.DataFrame:
+    """`paired_difference` for each pair of results of `evaluate`, in a row named for what tells the two apart."""
+    rows = []
+    for a, b in pairs:
+        comparison, settings = contrast(a, b)
+        about = {"settings": settings, "data": a.data.iloc[0], "protocol": a.protocol.iloc[0]}
+        rows.append({"comparison": comparison, **paired_difference(a, b), **about})
+    return pd.DataFrame(rows).set_index("comparison")

@@ -12,6 +12,8 @@ from sklearn.model_selection import ParameterGrid
 
 from .. import cache
 from ..datasets.dataset import Dataset, Split
+from ..progress import progress
+from .labels import describe, method_name, protocol_name
 from .scoring import digest, predictions
 
 Settings = Mapping[str, Any]
@@ -44,17 +46,22 @@ def _run(jobs: Sequence[_Job]) -> list[Any]:
     # Unless the caller chose otherwise: a process a core, or this process for a single job.
     n_jobs = get_active_backend()[1] or (min(joblib.cpu_count(), 8) if len(waiting) > 1 else 1)
     computed = joblib.Parallel(n_jobs, return_as="generator")(
-        joblib.delayed(task)(model, data.take(train), data.take(test))
+        joblib.delayed(task)(clone(model), data.take(train), data.take(test))
         for task, model, data, train, test in (jobs[n] for n in waiting)
     )
-    for n, result in zip(waiting, computed, strict=True):
+    for n, result in zip(waiting, progress(computed, "fitting", len(waiting)), strict=True):
         cache.store(keys[n], result)
         results[n] = result
     return results
 
 
-def _predict(model: Any, data: Dataset, jobs: Sequence[tuple[Settings, Split]]) -> list[np.ndarray]:
-    return _run([(_fit_predict, clone(clone(model).set_params(**settings)), data, *split) for settings, split in jobs])
+def _with(model: Any, settings: Settings) -> Any:
+    """An unfitted copy. The second clone copies any estimator among the settings."""
+    return clone(clone(model).set_params(**settings))
+
+
+def _predict(data: Dataset, jobs: Sequence[tuple[Any, Split]]) -> list[np.ndarray]:
+    return _run([(_fit_predict, model, data, *split) for model, split in jobs])
 
 
 def _candidates(grid: Any) -> list[dict[str, Any]]:
@@ -78,42 +85,40 @@ def evaluate(
 ) -> pd.DataFrame:
     """Fit a copy of the model on each split, with its own settings if given. Returns a row for each test clip.
 
+    Its `method`, `settings`, `data` and `protocol` are read from the arguments.
+
     >>> from skelnb import load_dataset
     >>> from skelnb.evaluation import our_methods, scores
     >>> data = load_dataset("synthetic", n_classes=3, n_subjects=2)
     >>> predicted = evaluate(our_methods(data.skeleton)["DTW-NN"], data, data.splits["odd-even"])
-    >>> list(scores(predicted))
-    ['split', 'settings', 'accuracy']
+    >>> scores(predicted).iloc[0, :4].tolist()
+    ['DTW-NN', 'M=32, W=4, normalize_bones=True', 'synthetic data', 'odd-even']
     """
-    settings, content = settings or [{}] * len(splits), digest(data)
-    predicted = _predict(model, data, list(zip(settings, splits, strict=True)))
-    tables = [
-        predictions(data, test, guesses, content).assign(
-            split=n + 1, settings=describe(settings[n]), training=joblib.hash(np.sort(train).tolist())[:8]
-        )
-        for n, ((train, test), guesses) in enumerate(zip(splits, predicted, strict=True))
-    ]
-    return pd.concat(tables, ignore_index=True)
+    models = [_with(model, each) for each in settings or [{}] * len(splits)]
+    content = digest(data)
+    tables = []
+    for n, guesses in enumerate(_predict(data, list(zip(models, splits, strict=True)))):
+        train, test = splits[n]
+        about = {"method": method_name(models[n]), "settings": describe(models[n]), "split": n + 1}
+        training = joblib.hash(np.sort(train).tolist())[:8]
+        tables.append(predictions(data, test, guesses, content).assign(**about, training=training))
+    return pd.concat(tables, ignore_index=True).assign(data=data.label, protocol=protocol_name(data, splits))
 
 
 def _pooled(model: Any, data: Dataset, candidates: Sequence[Settings], groups: Sequence[Sequence[Split]]) -> np.ndarray:
     """(groups, candidates): accuracies in percent over the held-out clips of each group of splits."""
-    jobs = [(settings, split) for splits in groups for settings in candidates for split in splits]
-    right = iter(
-        guesses == data.labels[test] for guesses, (_, (_, test)) in zip(_predict(model, data, jobs), jobs, strict=True)
-    )
-    return np.array([[100 * np.hstack([next(right) for _ in splits]).mean() for _ in candidates] for splits in groups])
-
-
-def validate(model: Any, data: Dataset, grid: Any, folds: Sequence[Split]) -> pd.DataFrame:
-    """A row for each setting of a grid, with its accuracy in percent over the held-out clips of all folds."""
-    candidates = _candidates(grid)
-    return pd.DataFrame(candidates, dtype=object).assign(accuracy=_pooled(model, data, candidates, [folds])[0])
+    models = [_with(model, settings) for settings in candidates]
+    guesses = iter(_predict(data, [(each, split) for splits in groups for each in models for split in splits]))
+    accuracies = np.empty((len(groups), len(models)))
+    for g, m in np.ndindex(accuracies.shape):
+        accuracies[g, m] = 100 * np.hstack([next(guesses) == data.labels[test] for _, test in groups[g]]).mean()
+    return accuracies
 
 
 def sweep(model: Any, data: Dataset, splits: Sequence[Split], grid: Any) -> pd.DataFrame:
-    """`validate`, with its arguments in the order of `evaluate`'s."""
-    return validate(model, data, grid, splits)
+    """A row for each setting of a grid, with its accuracy in percent over the held-out clips of all the splits."""
+    candidates = _candidates(grid)
+    return pd.DataFrame(candidates, dtype=object).assign(accuracy=_pooled(model, data, candidates, [splits])[0])
 
 
 def selection(model: Any, data: Dataset, splits: Sequence[Split], grid: Any, n_folds: int = 3) -> pd.DataFrame:
@@ -121,7 +126,8 @@ def selection(model: Any, data: Dataset, splits: Sequence[Split], grid: Any, n_f
 
     A split with too few training clips to hold any out has no scores, and takes the first setting.
     """
-    candidates, inner = _candidates(grid), [data.folds(train, n_folds) for train, _ in splits]
+    candidates = _candidates(grid)
+    inner = [data.folds(train, n_folds) for train, _ in splits]
     scored = iter(_pooled(model, data, candidates, [folds for folds in inner if folds]))
     tables = []
     for n, folds in enumerate(inner, 1):
@@ -138,8 +144,3 @@ def choose(model: Any, data: Dataset, splits: Sequence[Split], grid: Any, n_fold
         return candidates * len(splits)
     winners = np.flatnonzero(selection(model, data, splits, grid, n_folds).chosen)
     return [candidates[n % len(candidates)] for n in winners]
-
-
-def describe(settings: Settings) -> str:
-    """Settings in words, without the names of a pipeline's steps."""
-    return ", ".join(f"{name.split('__')[-1]}={value}" for name, value in settings.items())

@@ -32,14 +32,9 @@ def use_style() -> None:
     )
 
 
-def stamp(figure: Any, label: str, inside: bool = False) -> None:
-    """Write the data's name under a figure, so that it travels with the picture. A GIF needs it `inside`."""
-    if label and inside:
-        strip = 0.2 / figure.get_figheight()
-        if engine := figure.get_layout_engine():
-            engine.set(rect=(0, strip, 1, 1 - strip))
-        figure.text(0.995, strip / 6, f"Data: {label}", ha="right", va="bottom", fontsize=8, color="#555555")
-    elif label:
+def stamp(figure: Any, label: str) -> None:
+    """Write the data's name under a figure, so that it travels with the picture."""
+    if label:
         figure.text(1, -0.005, f"Data: {label}", ha="right", va="top", fontsize=8, color="#555555")
 
 
