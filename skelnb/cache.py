@@ -53,9 +53,8 @@ def key_of(*things: Any) -> str | None:
     if unseeded or edited:
         return None
     versions = [_version_of(name) for name in sorted(modules)]
-    return (
-        None if None in versions else sha256(content.getvalue() + repr((versions, _libraries())).encode()).hexdigest()
-    )
+    content.write(repr((versions, _libraries())).encode())
+    return None if None in versions else sha256(content.getvalue()).hexdigest()
 
 
 def _needs_seed(thing: Any) -> bool:

@@ -53,7 +53,8 @@ def typical_lengths(clips: Sequence[np.ndarray], skeleton: Skeleton) -> np.ndarr
 
 def rescale_bones(clips: Sequence[np.ndarray], skeleton: Skeleton, lengths: np.ndarray) -> list[np.ndarray]:
     """Give every bone its length from `lengths`, keeping its direction and the root's position."""
-    lineage, rescaled = skeleton.lineage(), []
+    lineage = skeleton.lineage()
+    rescaled = []
     for clip in clips:
         bones = bone_vectors(clip, skeleton)
         norms = _norms(bones)
@@ -70,7 +71,8 @@ class SkeletonFeatures(Stored, TransformerMixin, BaseEstimator):
     skeleton : the clips' Skeleton.
     n_frames : M, the length that every clip is resampled to.
     window : W, the number of neighbouring frames that Eq. 1 concatenates.
-    normalize_bones : give each bone its typical length in the training clips.
+    normalize_bones : give each bone its length in the skeleton's reference body, which the catalogue's sets have,
+        or else its typical length in the training clips.
     joints : the joints to keep, by name or by number from 0. By default, all.
     reference : the joint to subtract in each frame. By default, the skeleton's centre.
 
@@ -99,11 +101,18 @@ class SkeletonFeatures(Stored, TransformerMixin, BaseEstimator):
         check_counts(n_frames=self.n_frames, window=self.window)
         skeleton = self.skeleton
         clips = check_clips(X, skeleton)
-        self.dims_, self.proportions_ = clips[0].shape[2], Proportions.of(clips, skeleton)
+        self.dims_ = clips[0].shape[2]
+        self.proportions_ = Proportions.of(clips, skeleton)
         self.joints_ = [skeleton.index(j) for j in (skeleton.joints if self.joints is None else self.joints)]
         self.reference_ = skeleton.center if self.reference is None else [skeleton.index(self.reference)]
-        self.bone_lengths_ = typical_lengths(clips, skeleton) if self.normalize_bones else None
+        self.bone_lengths_ = None
+        if self.normalize_bones:
+            self.bone_lengths_ = np.array(self.reference_body(self.dims_) or typical_lengths(clips, skeleton))
         return self
+
+    def reference_body(self, dims: int) -> list[float] | None:
+        """Bone lengths that do not depend on the training clips, if there are any. A picture foreshortens bones."""
+        return self.skeleton.lengths if dims == 3 else None
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "dims_")

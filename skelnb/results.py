@@ -128,7 +128,7 @@ def write_table(
     path = _history_path(item)
     earlier = [read_csv(path, text)] if path.exists() else []
     rows = pd.concat([*earlier, table], ignore_index=True).infer_objects().round(3)
-    write_csv(rows[~rows.fillna("").astype(str).duplicated(keep="last")], path)
+    write_csv(rows[~rows.astype(object).fillna("").map(str).duplicated(keep="last")], path)
 
 
 def _history_path(item: str) -> Path:

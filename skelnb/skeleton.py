@@ -55,7 +55,8 @@ class Skeleton(Stored):
         By default a body's are leg, arm, trunk, arm, leg; any other tree is cut into chains of bones.
     center : the joints whose midpoint is the body's origin. By default, the root.
     up : the axis that points up in its recordings, such as "+y" or "-y", or None if that is not known.
-        It describes the recordings and not the body, so it has no part in comparing skeletons.
+    lengths : a reference body for 3-D clips: the length of the bone that ends in each joint.
+        Like `up`, it has no part in comparing skeletons.
 
     >>> arms = Skeleton(["neck", "l_hand", "r_hand"], parents=[-1, 0, 0])
     >>> arms.bones, arms.mirror
@@ -69,16 +70,20 @@ class Skeleton(Stored):
         parts: Sequence[Sequence[Joint]] | Mapping[str, Sequence[Joint]] | None = None,
         center: Sequence[Joint] | None = None,
         up: str | None = None,
+        lengths: Sequence[float] | None = None,
     ) -> None:
         if up is not None and not re.fullmatch("[+-][xyz]", str(up)):
             raise ValueError(f'up must be a signed axis such as "+y" or "-z", or None, not {up!r}.')
         self.up = up
+        self.lengths = None if lengths is None else [float(length) for length in lengths]
         self.joints = [str(name) for name in joints]
         self.parents = [int(parent) for parent in parents]
         if not self.joints or len(set(self.joints)) != len(self.joints):
             raise ValueError("A skeleton needs at least one joint, and a different name for each.")
         if len(self.parents) != len(self.joints):
             raise ValueError(f"{len(self.joints)} joints but {len(self.parents)} parents.")
+        if self.lengths is not None and (len(self.lengths) != len(self.joints) or not np.min(self.lengths) >= 0):
+            raise ValueError(f"lengths needs a number from 0 up for each of the {len(self.joints)} joints.")
         chains = self._chains()
         if sum(map(len, chains)) != len(self.joints):
             raise ValueError("parents must form a tree: each is a joint's number or -1, with no cycle.")
@@ -115,7 +120,8 @@ class Skeleton(Stored):
     @property
     def hands(self) -> list[list[int]]:
         """The joints of each hand that has fingers, with its wrist first."""
-        lineage, hands = self.lineage(), []
+        lineage = self.lineage()
+        hands = []
         for wrist, name in enumerate(self.joints):
             fingers = [child for child in self.children(wrist) if self.children(child)]
             if len(fingers) >= 3 and re.search("wrist|hand|palm", name, re.IGNORECASE):
@@ -146,9 +152,11 @@ class Skeleton(Stored):
     def reordered(self, order: Sequence[int]) -> "Skeleton":
         """The same body, with its joints in another order."""
         number = {old: new for new, old in enumerate(order)} | {-1: -1}
-        joints, parents = [self.joints[j] for j in order], [number[self.parents[j]] for j in order]
+        joints = [self.joints[j] for j in order]
+        parents = [number[self.parents[j]] for j in order]
         parts = [[number[j] for j in part] for part in self.parts]
-        return Skeleton(joints, parents, parts, [number[j] for j in self.center], self.up)
+        lengths = self.lengths and [self.lengths[j] for j in order]
+        return Skeleton(joints, parents, parts, [number[j] for j in self.center], self.up, lengths)
 
     def children(self, joint: int) -> list[int]:
         return [child for child, parent in enumerate(self.parents) if parent == joint]
@@ -164,7 +172,8 @@ class Skeleton(Stored):
 
     def _body_parts(self) -> list[list[int]]:
         """Legs leave the first three-way fork and arms the second, if there are two."""
-        chains, lineage = self._chains(), self.lineage()
+        chains = self._chains()
+        lineage = self.lineage()
         order = [joint for chain in chains for joint in chain]
         forks = [joint for joint in order if len(self.children(joint)) >= 3]
         if len(forks) < 2:
@@ -180,7 +189,8 @@ class Skeleton(Stored):
         return parts if sum(map(len, parts)) == len(order) else chains
 
     def _chains(self) -> list[list[int]]:
-        chains, waiting = [], self.children(-1)
+        chains = []
+        waiting = self.children(-1)
         while waiting:
             chain = [waiting.pop(0)]
             while len(below := self.children(chain[-1])) == 1:
@@ -190,7 +200,8 @@ class Skeleton(Stored):
         return chains
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Skeleton) and vars(self) | {"up": None} == vars(other) | {"up": None}
+        aside = {"up": None, "lengths": None}
+        return isinstance(other, Skeleton) and vars(self) | aside == vars(other) | aside
 
     def __hash__(self) -> int:
         return hash((*self.joints, *self.parents))

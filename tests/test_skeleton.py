@@ -1,4 +1,3 @@
-import pickle
 
 import numpy as np
 import pytest
@@ -27,8 +26,8 @@ def test_hands_need_fingers():
 
 
 def test_a_pickle_without_an_up_axis_equals_its_layout():
-    old = pickle.loads(pickle.dumps(KINECT_V1))
-    del old.up
+    old = Skeleton.__new__(Skeleton)
+    old.__setstate__({name: getattr(KINECT_V1, name) for name in ("joints", "parents", "parts", "center")})
     assert old == KINECT_V1 and (old.up, KINECT_V1.up, MEDIAPIPE.up) == (None, "+y", "-y")
     with pytest.raises(ValueError, match="signed axis"):
         Skeleton(["a"], [-1], up="y")

@@ -46,7 +46,7 @@ def gather(name: str, title: str, skeleton: Skeleton, found: dict[Any, Recording
     if not tracked:
         raise ValueError(f"This copy of {name} holds no recording of {title}. data/README.md says what to put there.")
     untracked = [recording.name for recording in recordings if not recording.clip.any()]
-    return assemble(name, title, skeleton, tracked, skipped=untracked, **facts)
+    return assemble(name, title, skeleton, tracked, skipped=untracked, **facts).with_reference_body()
 
 
 def _add_protocol(data: Dataset, name: str, training_subjects: Iterable[Iterable[int]]) -> Dataset:

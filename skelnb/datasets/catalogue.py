@@ -4,6 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 
@@ -144,7 +145,7 @@ def _download(name: str) -> Path:
     for url in () if sources.offline() else entry.downloads:
         try:
             return sources.download(name, url, verify)
-        except (OSError, ValueError) as error:
+        except (OSError, HTTPException, ValueError) as error:
             failures.append(f"{url} failed: {error if isinstance(error, ValueError) else type(error).__name__}.")
     advice = f"Get it from {entry.home} and put it there as {name}/ or {name}.zip."
     raise DatasetUnavailable(

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from ..checks import LARGEST_VALUE
+from ..features import typical_lengths
 from ..repair import lost_joints, place_unseen_joints, repair, typical_pose
 from ..skeleton import Skeleton
 from .folds import deal
@@ -124,6 +125,13 @@ class Dataset:
         folds = deal(self.labels[indices], None if self.subjects is None else self.subjects[indices], n_folds)
         splits = [self._without_copies(indices[folds != k], indices[folds == k]) for k in range(n_folds)]
         return [(train, test) for train, test in splits if len(train) and len(test)]
+
+    def with_reference_body(self) -> Self:
+        """Give the skeleton the first performer's bone lengths, so that normalised features serve every split."""
+        first = [0] if self.subjects is None else np.flatnonzero(self.subjects == self.subjects[0]).tolist()
+        lengths = typical_lengths(self.clips_at(first), self.skeleton)
+        self.skeleton = Skeleton(**vars(self.skeleton) | {"lengths": lengths})
+        return self
 
     def _without_copies(self, train: np.ndarray, test: np.ndarray) -> Split:
         return train[~np.isin(self.originals[train], self.originals[test])], test

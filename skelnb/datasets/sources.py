@@ -5,21 +5,22 @@ import os
 import re
 import sys
 import tarfile
-import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, TypeVar
-
-from tqdm import tqdm
+from urllib.request import urlopen
 
 from .. import cache
 from ..files import cache_folder, data_folder
+from ..progress import progress, working
 
+_TIMEOUT_SECONDS = 20
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, LZMAError)
 Parsed = TypeVar("Parsed")
@@ -89,25 +90,20 @@ def parsed(source: Path, read: Callable[[Path], Parsed]) -> Parsed:
     entry = cache_folder() / "parsed" / read.__name__
     data = cache.load(key, entry)
     if data is cache.MISSING:
-        data = read(source)
+        with working(f"reading {source.name}"):
+            data = read(source)
         cache.store(key, data, entry)
     return data
 
 
-class _Bar(tqdm):
-    def __bool__(self) -> bool:  # pooch tests the bar's truth, and a plain one is false while the size is unknown.
-        return True
-
-
 def download(name: str, url: str, verify: Callable[[Path], None]) -> Path:
     """Fetch a zip into the cache. It gets its name only once `verify` has accepted its content."""
-    with warnings.catch_warnings(action="ignore"):  # In a notebook, its import asks for ipywidgets.
-        import pooch
-
     print(f"Downloading {name} from {url}", file=sys.stderr)
     cache_folder().mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=cache_folder()) as scratch, _Bar(unit="B", unit_scale=True, leave=False) as bar:
+    with TemporaryDirectory(dir=cache_folder()) as scratch:
         archive = Path(scratch, f"{name}.zip")
-        pooch.HTTPDownloader(progressbar=bar, timeout=(4, 60), chunk_size=1 << 16)(url, archive, None)
+        with urlopen(url, timeout=_TIMEOUT_SECONDS) as response, archive.open("wb") as file:
+            megabytes = iter(partial(response.read, 2**20), b"")
+            file.writelines(progress(megabytes, "megabytes", response.length and response.length // 2**20 + 1))
         verify(archive)
         return archive.replace(cache_folder() / archive.name)

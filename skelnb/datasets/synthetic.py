@@ -50,7 +50,7 @@ def make_synthetic(n_classes: int = 12, n_subjects: int = 8, n_repeats: int = 3,
                 clip = _perform(habits, build, left_handed=subject % 7 in (3, 6), rng=rng)
                 name = f"a{number + 1:02}_s{subject:02}_e{repeat:02}"
                 recordings.append(Recording(name, clip, " then ".join(chain), subject))
-    data = assemble("synthetic", "synthetic data", KINECT_V1, recordings)
+    data = assemble("synthetic", "synthetic data", KINECT_V1, recordings).with_reference_body()
     if n_subjects > 1 and data.subjects is not None:
         data.splits["held-out subjects"] = data.folds(n_folds=4)
         data.splits["odd-even"] = [data.split_by(data.subjects % 2 == 1)]

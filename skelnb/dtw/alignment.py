@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 
 from ..checks import check_arrays, check_counts
 from .jit import compiled
-from .warping import accumulate, backtrack, squared_distances
+from .warping import NO_BAND, accumulate, backtrack, squared_distances
 
 
 class Alignment(NamedTuple):
@@ -30,10 +30,13 @@ def prealign(Ys: Any, max_iter: int = 20, tol: float = 1e-4) -> Alignment:
     frames = clips.reshape(N * M, D)
     norms = np.einsum("nk,nk->n", frames, frames)
     variance = float(norms.sum(dtype=float)) / N or 1.0
-    nominal, warped, changes = clips[0], np.empty_like(clips), []
+    nominal = clips[0]
+    warped = np.empty_like(clips)
+    changes = []
     for _ in range(max_iter):
         _warp_onto_nominal(clips, squared_distances(frames, nominal, norms).reshape(N, M, M), warped)
-        nominal, previous = warped.mean(axis=0), nominal
+        previous = nominal
+        nominal = warped.mean(axis=0)
         changes.append(float(np.square(nominal - previous).sum()) / variance)
         if changes[-1] <= tol:
             break
@@ -43,16 +46,18 @@ def prealign(Ys: Any, max_iter: int = 20, tol: float = 1e-4) -> Alignment:
 
 @compiled
 def _warp_onto_nominal(clips: np.ndarray, costs: np.ndarray, warped: np.ndarray) -> None:
+    """Each frame of `warped` becomes the mean of the clip's frames that DTW pairs with that frame of the nominal."""
     N, M, D = clips.shape
     total = np.empty((M, M))
     for n in range(N):
-        accumulate(costs[n], total)
+        accumulate(costs[n], total, NO_BAND)
         path = backtrack(total)
         matched = 0
         for step in range(len(path)):
             j, i = path[step, 0], path[step, 1]
             matched = matched + 1 if step > 0 and path[step - 1, 1] == i else 1
-            source, mean = clips[n, j], warped[n, i]
+            source = clips[n, j]
+            mean = warped[n, i]
             if matched == 1:
                 for k in range(D):
                     mean[k] = source[k]

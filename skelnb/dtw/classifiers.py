@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
+from numbers import Integral
 from time import perf_counter
 from typing import Any, NamedTuple, Self
 
@@ -22,8 +23,8 @@ from .fast.kdtree import KDTreeSearch
 from .fast.neighbours import NeighbourSearch
 from .fast.pruned import PrunedSearch
 from .fast.sketch import principal_axes
-from .search import BruteSearch, Search
-from .warping import cost_matrix, warp
+from .search import BruteSearch, OwnSearch, Search
+from .warping import NO_BAND, cost_matrix, warp
 
 
 class Match(NamedTuple):
@@ -48,6 +49,7 @@ class Group(Stored):
 class _WarpingClassifier(Stored, ClassifierMixin, BaseEstimator):
     """Predicts the class of the nearest group. Groups are sorted by class."""
 
+    band: int | None
     classes_: np.ndarray
     group_classes_: np.ndarray
     search_: Any
@@ -58,7 +60,7 @@ class _WarpingClassifier(Stored, ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "search_")
         X = self._in_column_order(X)
         groups = np.empty(len(X), int)
-        self._fill(groups, X, lambda x: self.search_.nearest(x, self.group_classes_))
+        self._fill(groups, X, lambda x: self.search_.nearest(x, self.group_classes_, self.radius()))
         return self.classes_[self.group_classes_[groups]]
 
     def class_distances(self, X: Any) -> np.ndarray:
@@ -67,8 +69,17 @@ class _WarpingClassifier(Stored, ClassifierMixin, BaseEstimator):
         X = self._in_column_order(X)
         firsts = np.searchsorted(self.group_classes_, np.arange(len(self.classes_)))
         distances = np.empty((len(X), len(self.classes_)))
-        self._fill(distances, X, lambda x: np.minimum.reduceat(self.search_.distances(x), firsts))
+        self._fill(distances, X, lambda x: np.minimum.reduceat(self.search_.distances(x, self.radius()), firsts))
         return distances
+
+    def radius(self) -> int:
+        """`band`, as the searches take it."""
+        if self.band is not None and (not isinstance(self.band, Integral) or self.band < 0):
+            raise ValueError(f"band must be None, or a whole number of frames from 0 up, not {self.band!r}.")
+        return NO_BAND if self.band is None else int(self.band)
+
+    def _check_options(self) -> None:
+        self.radius()
 
     def _training_clips(self, X: Any) -> list[np.ndarray]:
         X = as_clips(X)
@@ -88,18 +99,25 @@ class _WarpingClassifier(Stored, ClassifierMixin, BaseEstimator):
         return np.ascontiguousarray(values - self.centre_, dtype=np.float32)
 
     def _query(self, x: Any, number: int = 0) -> np.ndarray:
-        return self._centred(check_array(x, number, {"frames": None, "features": self.n_features_in_}))
+        x = check_array(x, number, {"frames": None, "features": self.n_features_in_})
+        if self.band is not None and abs(len(x) - self.n_frames_) > self.band:
+            raise ValueError(
+                f"clip {number} has {len(x)} frames and the training clips {self.n_frames_}, "
+                f"so band={self.band} leaves no path. Resample it, or widen the band."
+            )
+        return self._centred(x)
 
     def _fill(self, out: np.ndarray, X: Any, answer: Callable[[np.ndarray], Any]) -> None:
         """Answer one clip at a time, so memory stays flat, on as many threads as numba is allowed."""
+        self._check_options()
         numbers = count()
 
         def work(_: int) -> None:
             while (n := next(numbers)) < len(out):
                 out[n] = answer(self._query(X[n], n))
 
-        # The brute search's matrix product has threads of its own.
-        threads = 1 if isinstance(self.search_, BruteSearch) else min(numba.get_num_threads(), len(out))
+        # The brute search's matrix product has threads of its own, and a user's function may not be safe in threads.
+        threads = 1 if isinstance(self.search_, BruteSearch | OwnSearch) else min(numba.get_num_threads(), len(out))
         if threads <= 1:
             return work(0)
         with ThreadPoolExecutor(threads) as pool:
@@ -115,16 +133,19 @@ class DTWNNClassifier(_WarpingClassifier):
     Parameters
     ----------
     search : "pruned" skips clips that a lower bound rules out; "brute" warps them all. Both are exact.
+    band : the Sakoe-Chiba radius: a path pairs frames i and j only if |i - j| <= band. None sets no limit.
 
     >>> X = [[[0], [1], [2]], [[2], [1], [0]]]  # (clips, frames, features)
     >>> DTWNNClassifier("brute").fit(X, ["up", "down"]).predict([[[0], [0], [1], [2]]]).tolist()
     ['up']
     """
 
-    def __init__(self, search: str = "pruned") -> None:
+    def __init__(self, search: str = "pruned", band: int | None = None) -> None:
         self.search = search
+        self.band = band
 
     def fit(self, X: Any, y: Any) -> Self:
+        self._check_options()
         if self.search not in ("pruned", "brute"):
             raise ValueError(f"search must be 'pruned' or 'brute', not {self.search!r}.")
         clips = self._training_clips(X)
@@ -151,8 +172,12 @@ class DADTWClassifier(_WarpingClassifier):
     prealign : warp each cluster onto its nominal sequence first (Algorithm 1).
     search : "pruned" or "brute", both exact, or the paper's "kdtree".
     max_checks : the paper's kappa: the most points that a kd-tree query examines. None is exact.
+        It can be changed after `fit`, as can `band`.
     random_state : seeds k-means.
     max_iter, tol : when Algorithm 1 stops; see `skelnb.dtw.prealign`.
+    band : the Sakoe-Chiba radius when a clip is matched, as for DTW-NN. Pre-aligning has no band.
+    distance : a function in Eq. 9's place. `distance(x, clips)` takes one clip of (frames, D) and one mode's
+        pre-aligned clips of (N, M, D), and returns a number.
 
     Attributes
     ----------
@@ -173,6 +198,8 @@ class DADTWClassifier(_WarpingClassifier):
         random_state: Any = 0,
         max_iter: int = 20,
         tol: float = 1e-4,
+        band: int | None = None,
+        distance: Callable[[np.ndarray, np.ndarray], float] | None = None,
     ) -> None:
         self.n_modes = n_modes
         self.prealign = prealign
@@ -181,23 +208,25 @@ class DADTWClassifier(_WarpingClassifier):
         self.random_state = random_state
         self.max_iter = max_iter
         self.tol = tol
+        self.band = band
+        self.distance = distance
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_counts(n_modes=self.n_modes, max_iter=self.max_iter)
+        self._check_options()
         clips = self._training_clips(X)
         labels = check_labels(y, len(clips))
-        if self.search not in ("pruned", "brute", "kdtree"):
-            raise ValueError(f"search must be 'pruned', 'brute' or 'kdtree', not {self.search!r}.")
-        if self.max_checks is not None:
-            check_counts(max_checks=self.max_checks)
-            if self.search != "kdtree":
-                raise ValueError("max_checks needs search='kdtree': the other searches are exact.")
         self._set_origin(clips)
         self.seed_ = check_random_state(self.random_state).randint(2**31 - 1)
         self.groups_: list[Group] = []
         self.classes_ = np.unique(labels)
         self.search_ = self._new_search(clips)
         return self._add(clips, labels)
+
+    def set_params(self, **params: Any) -> Self:
+        super().set_params(**params)
+        if isinstance(getattr(self, "search_", None), KDTreeSearch):  # The same trees serve any kappa.
+            self.search_.max_checks = self.max_checks
+        return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Add clips, of known or new classes, rebuilding only their classes. `classes` is not needed."""
@@ -209,6 +238,8 @@ class DADTWClassifier(_WarpingClassifier):
     def explain(self, x: Any, label: Any = None) -> Match:
         """How one clip of (frames, features) matches a class: by default, the predicted one."""
         check_is_fitted(self, "search_")
+        if self.distance is not None:
+            raise ValueError("explain follows Eq. 9's path, so it cannot explain your own `distance`.")
         label = self.predict([x])[0] if label is None else label
         if label not in self.classes_:
             raise ValueError(f"No class {label!r}. The classes are {self.classes_.tolist()}.")
@@ -216,15 +247,36 @@ class DADTWClassifier(_WarpingClassifier):
         matches = [self._match(query, g) for g, group in enumerate(self.groups_) if group.label == label]
         return min(matches, key=lambda match: match.distance)
 
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_counts(n_modes=self.n_modes, max_iter=self.max_iter)
+        if self.search not in ("pruned", "brute", "kdtree"):
+            raise ValueError(f"search must be 'pruned', 'brute' or 'kdtree', not {self.search!r}.")
+        if self.max_checks is not None:
+            check_counts(max_checks=self.max_checks)
+            if self.search != "kdtree":
+                raise ValueError("max_checks needs search='kdtree': the other searches are exact.")
+        if self.distance is not None and not callable(self.distance):
+            raise ValueError(f"distance must be a function of (x, clips), not {self.distance!r}.")
+        if self.distance is not None and (self.band is not None or self.search == "kdtree"):
+            raise ValueError(
+                "Your own `distance` does its own warping, so it cannot take `band` or search='kdtree'. "
+                "For a band, give `warp` infinite cells outside it."
+            )
+
     def _match(self, x: np.ndarray, g: int) -> Match:
         points = self.search_.points[:, self.search_.starts[g] : self.search_.starts[g + 1]]
         cost = cost_matrix(x, points.reshape(-1, x.shape[1])).reshape(len(x), len(points), -1)
-        distance, path = warp(cost.min(axis=2))
+        outside = np.abs(np.subtract(*np.indices(cost.shape[:2]))) > self.radius()
+        distance, path = warp(np.where(outside, np.inf, cost.min(axis=2)))
         i, j = path.T
         n = cost[i, j].argmin(axis=1)
         return Match(self.groups_[g].label, distance, path, self.groups_[g].members[n], x[i] - points[j, n])
 
     def _new_search(self, clips: Sequence[np.ndarray]) -> Search:
+        if self.distance is not None:
+            self.centre_[:] = 0  # Eq. 9 does not mind a shift, but a cosine would.
+            return OwnSearch(self.distance)
         if self.search == "pruned":
             return PrunedSearch(principal_axes(clips, self.centre_.astype(float)))
         return BruteSearch() if self.search == "brute" else KDTreeSearch(self.max_checks)

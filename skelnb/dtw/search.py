@@ -1,14 +1,15 @@
-"""The interface of a search, and the brute-force reference. Notebook 08 compares the searches."""
+"""What a search is; the brute-force reference; and a user's own distance. Notebook 08 compares the searches."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ..stored import Stored
 from .jit import compiled
-from .warping import accumulate, squared_distances
+from .warping import NO_BAND, accumulate, squared_distances
 
 
 class Search(Stored, ABC):
@@ -47,12 +48,33 @@ class Search(Stored, ABC):
         """One group's share of the further tables."""
 
     @abstractmethod
-    def distances(self, x: np.ndarray) -> np.ndarray:
+    def distances(self, x: np.ndarray, band: int = NO_BAND) -> np.ndarray:
         """The distance from x to each group."""
 
-    def nearest(self, x: np.ndarray, classes: np.ndarray) -> int:
+    def nearest(self, x: np.ndarray, classes: np.ndarray, band: int = NO_BAND) -> int:
         """A group of the class that is nearest to x, given each group's class."""
-        return int(self.distances(x).argmin())
+        return int(self.distances(x, band).argmin())
+
+
+class OwnSearch(Search):
+    """Asks a user's function for the distance to each group."""
+
+    def __init__(self, distance: Callable[[np.ndarray, np.ndarray], float]) -> None:
+        super().__init__()
+        self.distance = distance
+
+    def index(self, points: np.ndarray) -> list[np.ndarray]:
+        return []
+
+    def distances(self, x: np.ndarray, band: int = NO_BAND) -> np.ndarray:
+        groups = np.split(self.points.swapaxes(0, 1), self.starts[1:-1])
+        found = [self.distance(x.copy(), clips.copy()) for clips in groups]  # Copies, in case it writes to them.
+        for value in found:
+            if not isinstance(value, Real) or value != value:
+                raise ValueError(f"`distance` must return one number that is not NaN, but it gave {value!r}.")
+        if min(found) == np.inf:
+            raise ValueError("`distance` put a clip infinitely far from every class.")
+        return np.array(found, float)
 
 
 class BruteSearch(Search):
@@ -61,22 +83,23 @@ class BruteSearch(Search):
     def index(self, points: np.ndarray) -> list[np.ndarray]:
         return [np.einsum("jnk,jnk->jn", points, points)]
 
-    def distances(self, x: np.ndarray) -> np.ndarray:
+    def distances(self, x: np.ndarray, band: int = NO_BAND) -> np.ndarray:
         M, N, D = self.points.shape
         cost = squared_distances(self.points.reshape(M * N, D), x, self.tables[1].ravel())
-        return _warp_minima(cost.reshape(M, N, len(x)), self.starts)
+        return _warp_minima(cost.reshape(M, N, len(x)), self.starts, band)
 
 
 @compiled
-def _warp_minima(cost: np.ndarray, starts: np.ndarray) -> Any:
+def _warp_minima(cost: np.ndarray, starts: np.ndarray, band: int) -> Any:
     M, _, frames = cost.shape
     distances = np.empty(len(starts) - 1)
-    minima, total = np.empty((M, frames), np.float32), np.empty((M, frames))
+    minima = np.empty((M, frames), np.float32)
+    total = np.empty((M, frames))
     for g in range(len(distances)):
         minima[:] = np.inf
         for j in range(M):
             for n in range(starts[g], starts[g + 1]):
                 for i in range(frames):
                     minima[j, i] = min(minima[j, i], cost[j, n, i])
-        distances[g] = accumulate(minima, total)
+        distances[g] = accumulate(minima, total, band)
     return distances

@@ -7,23 +7,27 @@ import numpy as np
 from ..checks import check_arrays
 from .jit import compiled
 
+NO_BAND = 2**31  # A radius that no clip reaches.
+
 
 @compiled
-def accumulate(cost: np.ndarray, total: np.ndarray) -> float:
-    """Fill `total` with the cheapest cost of reaching each cell. `cost` may have spare columns."""
+def accumulate(cost: np.ndarray, total: np.ndarray, band: int) -> float:
+    """Fill `total` with the cheapest cost of reaching each cell with |i - j| <= band. `cost` may have spare columns."""
     rows, columns = total.shape
+    if band < max(rows, columns):
+        total[:] = np.inf
     left = 0.0
-    for j in range(columns):
+    for j in range(min(band + 1, columns)):
         left += cost[0, j]
         total[0, j] = left
     for i in range(1, rows):
-        left = total[i - 1, 0] + cost[i, 0]
+        left = total[i - 1, 0] + cost[i, 0] if i <= band else np.inf
         total[i, 0] = left
-        for j in range(1, columns):
+        for j in range(max(i - band, 1), min(i + band + 1, columns)):
             above = min(total[i - 1, j - 1], total[i - 1, j])
             left = cost[i, j] + (above if above < left else left)
             total[i, j] = left
-    return left
+    return total[rows - 1, columns - 1]
 
 
 @compiled
@@ -60,12 +64,18 @@ def cost_matrix(X: Any, Y: Any) -> np.ndarray:
 
 
 def warp(cost: np.ndarray) -> tuple[float, np.ndarray]:
-    """The cheapest path through any cost matrix: its total, and its (i, j) cells."""
+    """The cheapest path through any cost matrix: its total, and its (i, j) cells. It avoids infinite cells.
+
+    >>> warp([[1, 2], [np.inf, 3]])[0]
+    4.0
+    """
     cost = np.ascontiguousarray(cost, dtype=float)
-    if cost.ndim != 2 or cost.size == 0 or not np.isfinite(cost).all():
-        raise ValueError("A cost matrix must be two-dimensional, finite and not empty.")
+    if cost.ndim != 2 or cost.size == 0 or not (cost > -np.inf).all():
+        raise ValueError("A cost matrix must be two-dimensional and not empty, with no NaN or minus infinity.")
     total = np.empty_like(cost)
-    return accumulate(cost, total), backtrack(total)
+    if accumulate(cost, total, NO_BAND) == np.inf:
+        raise ValueError("No path is left: infinite cells cut the first cell off from the last.")
+    return float(total[-1, -1]), backtrack(total)
 
 
 def dtw_path(X: Any, Y: Any) -> tuple[float, np.ndarray]:

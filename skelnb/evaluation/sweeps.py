@@ -13,6 +13,7 @@ from sklearn.model_selection import ParameterGrid
 from .. import cache
 from ..datasets.dataset import Dataset, Split
 from ..progress import progress
+from . import sharing
 from .labels import describe, method_name, protocol_name
 from .scoring import digest, predictions
 
@@ -42,6 +43,16 @@ def _run(jobs: Sequence[_Job]) -> list[Any]:
     contents = {data: digest(data) for data in {job[2] for job in jobs}}
     keys = [cache.key_of(task, model, contents[data], *split) for task, model, data, *split in jobs]
     results = [cache.load(key) for key in keys]
+    families: dict[str | None, list[int]] = {}
+    for n, (task, model, data, *_) in enumerate(jobs):
+        if results[n] is cache.MISSING and task is _fit_predict:
+            families.setdefault(sharing.family(model, data), []).append(n)
+    for name, members in families.items():
+        together = [(jobs[n][1], jobs[n][3:]) for n in members]
+        if name and sharing.pays(together):
+            for n, result in zip(members, sharing.predict_together(jobs[members[0]][2], together), strict=True):
+                cache.store(keys[n], result)
+                results[n] = result
     waiting = [n for n, result in enumerate(results) if result is cache.MISSING]
     # Unless the caller chose otherwise: a process a core, or this process for a single job.
     n_jobs = get_active_backend()[1] or (min(joblib.cpu_count(), 8) if len(waiting) > 1 else 1)

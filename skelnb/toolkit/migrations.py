@@ -80,6 +80,7 @@ def upgrade(part: Any) -> None:
     kinds = {cls.__name__ for cls in type(part).__mro__}  # Users may have subclassed ours.
     if "Skeleton" in kinds:
         state.setdefault("up", None)
+        state.setdefault("lengths", None)
     if "_WarpingClassifier" in kinds:
         state.setdefault("columns_", None)
     if "MotionFeatures" in kinds and "dims_" in state:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..jit import compiled
 from ..search import Search
-from ..warping import accumulate
+from ..warping import NO_BAND, accumulate
 from .distances import between
 
 
@@ -23,10 +23,10 @@ class KDTreeSearch(Search):
     def index(self, points: np.ndarray) -> list[np.ndarray]:
         return [np.stack(table) for table in zip(*map(_build, points), strict=True)]
 
-    def distances(self, x: np.ndarray) -> np.ndarray:
+    def distances(self, x: np.ndarray, band: int = NO_BAND) -> np.ndarray:
         costs, _ = self.cells(x, self.max_checks)
         total = np.empty((len(self.points), len(x)))
-        return np.array([accumulate(cost.T, total) for cost in costs])
+        return np.array([accumulate(cost.T, total, band) for cost in costs])
 
     def cells(self, x: np.ndarray, max_checks: int | None, group: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Each (group, i, j) cell's distance, and how many points it examined; for every group, or just one."""

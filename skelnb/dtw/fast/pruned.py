@@ -13,7 +13,7 @@ import numpy as np
 
 from ..jit import compiled
 from ..search import Search
-from ..warping import accumulate, backtrack
+from ..warping import NO_BAND, accumulate, backtrack
 from .distances import as_lanes, between, to_nearest
 from .sketch import SKETCH_SIZE, loosen, rounding_slack, sketch
 
@@ -32,22 +32,22 @@ class PrunedSearch(Search):
         M, N, D = points.shape
         return [sketch(points.reshape(M * N, D), self.axes).reshape(M, N, SKETCH_SIZE)]
 
-    def distances(self, x: np.ndarray) -> np.ndarray:
-        return self._search(x, np.zeros(len(self.starts) - 1, np.int64), True)[1]
+    def distances(self, x: np.ndarray, band: int = NO_BAND) -> np.ndarray:
+        return self._search(x, np.zeros(len(self.starts) - 1, np.int64), band, in_full=True)[1]
 
-    def nearest(self, x: np.ndarray, classes: np.ndarray) -> int:
-        return self._search(x, classes, False)[0]
+    def nearest(self, x: np.ndarray, classes: np.ndarray, band: int = NO_BAND) -> int:
+        return self._search(x, classes, band)[0]
 
     def lower_bounds(self, x: np.ndarray, classes: np.ndarray) -> np.ndarray:
         """For each group, the bound on its distance that `nearest` ends with."""
-        return self._search(x, classes, False)[1]
+        return self._search(x, classes)[1]
 
     def touched(self, x: np.ndarray, classes: np.ndarray) -> np.ndarray:
         """What `nearest` does to each (group, i, j) cell: 0 nothing, 1 bounds it, 2 computes it."""
-        return self._search(x, classes, False)[2].swapaxes(1, 2)
+        return self._search(x, classes)[2].swapaxes(1, 2)
 
-    def _search(self, x: np.ndarray, classes: np.ndarray, in_full: bool) -> Any:
-        return _search(x, sketch(x, self.axes), *self.tables, self.starts, classes, in_full)
+    def _search(self, x: np.ndarray, classes: np.ndarray, band: int = NO_BAND, in_full: bool = False) -> Any:
+        return _search(x, sketch(x, self.axes), *self.tables, self.starts, classes, band, in_full)
 
 
 @compiled
@@ -58,6 +58,7 @@ def _search(
     sketches: np.ndarray,  # (M, N, SKETCH_SIZE)
     starts: np.ndarray,  # (groups + 1,)
     classes: np.ndarray,  # (groups,)
+    band: int,
     in_full: bool,  # Solve every group, rather than stop once the nearest class is certain.
 ) -> Any:
     """A group of the nearest class, each group's lower bound, and each (group, j, i) cell's state."""
@@ -93,18 +94,18 @@ def _search(
                 lower[g] += _bound_column(sketch_lanes, sketches[j, a:b], slack, j, cost[g], state[g])
                 columns[g] += 1
             if columns[g] == M:
-                lower[g] = accumulate(cost[g], total[g])
+                lower[g] = accumulate(cost[g], total[g], band)
             continue
 
         if work[g] > _PATIENCE * M * frames * (b - a) * D:  # The bounds are not paying.
             _compute_whole(x, points, a, b, cost[g], state[g])
-            lower[g] = length = accumulate(cost[g], total[g])
+            lower[g] = length = accumulate(cost[g], total[g], band)
             solved[g] = True
         else:
             path = backtrack(total[g])
             length, spent = _refine_path(path, x, x_sketch, points, sketches, a, b, slack, cost[g], state[g], scratch)
             solved[g] = spent == 0  # The cheapest path was exact already, so no other can beat it.
-            lower[g] = length if solved[g] else accumulate(cost[g], total[g])
+            lower[g] = length if solved[g] else accumulate(cost[g], total[g], band)
             work[g] += spent + _DTW_WORK * M * frames
         if length < upper:
             upper, winner = length, g
