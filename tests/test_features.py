@@ -21,13 +21,23 @@ def test_resampling_matches_scipy(frames, M):
 
 
 def test_bones_take_training_lengths_and_keep_directions(toy):
-    features = SkeletonFeatures(toy.skeleton, 1, normalize_bones=True).fit(toy.clips[:1] * 2)
+    unmeasured = Skeleton(toy.skeleton.joints, toy.skeleton.parents)
+    features = SkeletonFeatures(unmeasured, 1, normalize_bones=True).fit(toy.clips[:1] * 2)
     giant = 3 * toy.clips[-1][:1]
     pose = features.transform([giant]).reshape(20, 3)
     for parent, child in toy.skeleton.bones:
         bone = giant[0, child] - giant[0, parent]
         length = np.linalg.norm(toy.clips[0][:, child] - toy.clips[0][:, parent], axis=1).mean()
         assert np.allclose(pose[child] - pose[parent], bone / np.linalg.norm(bone) * length, atol=1e-6)
+
+
+def test_a_reference_body_makes_features_independent_of_the_training_clips(toy):
+    features = SkeletonFeatures(toy.skeleton, 5, normalize_bones=True)
+    first, second = (features.fit(clips).transform(toy.clips[:2]) for clips in (toy.clips[:3], toy.clips[3:]))
+    assert np.array_equal(first, second)
+    poses = first.reshape(2, 5, 20, 3)[:, 0]
+    for parent, child in toy.skeleton.bones:
+        assert np.allclose(np.linalg.norm(poses[:, child] - poses[:, parent], axis=1), toy.skeleton.lengths[child])
 
 
 def test_joints_and_reference(toy):

@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 
 from ..checks import check_arrays, check_counts
 from .jit import compiled
-from .warping import NO_BAND, accumulate, backtrack, squared_distances
+from .warping import accumulate, backtrack, squared_distances
 
 
 class Alignment(NamedTuple):
@@ -50,7 +50,7 @@ def _warp_onto_nominal(clips: np.ndarray, costs: np.ndarray, warped: np.ndarray)
     N, M, D = clips.shape
     total = np.empty((M, M))
     for n in range(N):
-        accumulate(costs[n], total, NO_BAND)
+        accumulate(costs[n], total)
         path = backtrack(total)
         matched = 0
         for step in range(len(path)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .warping import NO_BAND, _unrelaxed, accumulate, squared_distances
+from .warping import _unrelaxed, accumulate, squared_distances
 
 
 def three_distances(Xs: np.ndarray, Ys: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -24,7 +24,7 @@ def three_distances(Xs: np.ndarray, Ys: np.ndarray, labels: np.ndarray) -> np.nd
         for x, X in enumerate(Xs):
             # One product gives the costs for all three. They lie as d[n, j, i], and DTW is the same transposed.
             d = squared_distances(frames, X - centre, norms).astype(float).reshape(*members.shape[:2], -1)
-            nearest = min(accumulate(cost, total, NO_BAND) for cost in d)
-            relaxed = accumulate(d.min(axis=0), total, NO_BAND)
+            nearest = min(accumulate(cost, total) for cost in d)
+            relaxed = accumulate(d.min(axis=0), total)
             distances[:, x, c] = relaxed, _unrelaxed(np.ascontiguousarray(d.T)), nearest
     return distances

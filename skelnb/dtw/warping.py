@@ -11,7 +11,7 @@ NO_BAND = 2**31  # A radius that no clip reaches.
 
 
 @compiled
-def accumulate(cost: np.ndarray, total: np.ndarray, band: int) -> float:
+def accumulate(cost: np.ndarray, total: np.ndarray, band: int = NO_BAND) -> float:
     """Fill `total` with the cheapest cost of reaching each cell with |i - j| <= band. `cost` may have spare columns."""
     rows, columns = total.shape
     if band < max(rows, columns):
@@ -73,7 +73,7 @@ def warp(cost: np.ndarray) -> tuple[float, np.ndarray]:
     if cost.ndim != 2 or cost.size == 0 or not (cost > -np.inf).all():
         raise ValueError("A cost matrix must be two-dimensional and not empty, with no NaN or minus infinity.")
     total = np.empty_like(cost)
-    if accumulate(cost, total, NO_BAND) == np.inf:
+    if accumulate(cost, total) == np.inf:
         raise ValueError("No path is left: infinite cells cut the first cell off from the last.")
     return float(total[-1, -1]), backtrack(total)
 
