@@ -1,42 +1,80 @@
-"""Training on random crops and testing by a vote (Du et al., section 2.3)."""
+"""Du et al.'s network (their section 2.2), trained on random crops and tested by a vote (section 2.3)."""
 
 from typing import Any
 
+import joblib
 import numpy as np
+from sklearn.pipeline import Pipeline, make_pipeline
 
-from .crops import random_crops, ten_crops, with_local_errors
-from .network import build_network
+from ..skeleton import Skeleton
+from .architecture import Architecture, Builder, architecture_of, checked, seeded
+from .backend import load_keras
+from .crops import CROP_SIZE, random_crops, ten_crops
+from .images import SkeletonImages
 from .training import NetworkClassifier
+
+_PAPER = {"center": False, "time_flip": True, "jitter": False}
+RECIPES: dict[str, dict[str, Any]] = {
+    "as printed": _PAPER | {"label_smoothing": 0.0, "weight_decay": 0.0},  # The loss is Eq. 2 alone.
+    "our reconstruction": _PAPER,
+    "our defaults": {},
+}
+_IMAGES_AT_ONCE = 16
+_FEW_AND_MANY_CLASSES = (2, 100)
+
+
+def make_cnn(skeleton: Skeleton, recipe: str = "our defaults", **changes: Any) -> Pipeline:
+    """`SkeletonImages` and a `CNNClassifier`, set to one of `RECIPES`. `changes` may name a parameter of either.
+
+    >>> make_cnn(Skeleton.points(4), "as printed")[-1]
+    CNNClassifier(jitter=False, label_smoothing=0.0, time_flip=True,
+                  weight_decay=0.0)
+    """
+    if recipe not in RECIPES:
+        raise ValueError(f"recipe must be one of {list(RECIPES)}, not {recipe!r}.")
+    settings = RECIPES[recipe] | changes
+    return make_pipeline(SkeletonImages(skeleton, settings.pop("center", True)), CNNClassifier(**settings))
+
+
+def build_network(n_classes: int, pooling: str = "max", seed: int = 0) -> Any:
+    """Four convolutions, the first three pooled, then two dense layers. Filter counts and pooling size are ours."""
+    if pooling not in ("max", "average"):
+        raise ValueError(f"pooling must be 'max' or 'average', not {pooling!r}.")
+    keras = load_keras()
+    layers = keras.layers
+    pool = layers.MaxPooling2D if pooling == "max" else layers.AveragePooling2D
+    starts = (keras.initializers.GlorotUniform(seed + n) for n in range(6))  # Leaves global seeds alone.
+    stack = [keras.Input((CROP_SIZE, CROP_SIZE, 3))]
+    for n, filters in enumerate((32, 32, 64, 64)):
+        stack.append(layers.Conv2D(filters, 3, activation="relu", kernel_initializer=next(starts)))
+        stack.append(pool(3, strides=2) if n < 3 else layers.Flatten())
+    stack.append(layers.Dense(128, activation="relu", kernel_initializer=next(starts)))
+    stack.append(layers.Dense(n_classes, activation="softmax", kernel_initializer=next(starts)))
+    return keras.Sequential(stack)
 
 
 class CNNClassifier(NetworkClassifier):
     """Du, Fu and Wang's network, on images from `SkeletonImages`.
 
+    Its defaults are "our defaults". `make_cnn` gives the recipe "as printed", and "our reconstruction" of it.
+
     Parameters
     ----------
-    time_flip : also train and vote on clips played backwards, as the paper does.
-        That merges classes that differ in direction alone, so it is off by default.
-    jitter : vary each training crop's timing, view, build and noise. This is ours, not the paper's.
+    time_flip : also train and vote on clips played backwards. That merges classes that differ in direction alone.
+    jitter : data augmentation, which varies each training crop's timing, view, build and noise.
     pooling : "max", or "average" to test the paper's claim about it.
     epochs : by default, enough for about 75,000 crops, but from 20 to 270.
-    batch_size, learning_rate : for AdamW, which warms up and then decays along a cosine.
-    random_state : seeds the weights and the crops.
+    batch_size, learning_rate, weight_decay : for AdamW, which warms up and then decays along a cosine.
+    random_state : seeds the weights, any dropout and the crops.
     verbose : show a progress bar.
-    label_smoothing : the share of each target that is spread over all classes. The paper's Eq. 2 has none.
-    weight_decay : AdamW's.
-    local_errors : the share of training crops in which a patch is spoilt, as `LocalCNNClassifier` is trained.
+    label_smoothing : the share of each target that is spread over all classes.
+    local_errors : the share of training crops in which a patch is corrupted, as `LocalCNNClassifier` is trained.
+    network : your own `build(n_classes)`, which returns a new Keras model from (52, 52, 3) crops to probabilities.
 
     Attributes
     ----------
     network_ : the Keras model.
     history_ : each epoch's training loss, its seconds and, if `fit` was given `validation`, accuracy on that.
-
-    Examples
-    --------
-    The paper's recipe, which `fit` trains on images of (clips, 60, 60, 3):
-
-    >>> CNNClassifier(time_flip=True, jitter=False, label_smoothing=0)
-    CNNClassifier(jitter=False, label_smoothing=0, time_flip=True)
     """
 
     def __init__(
@@ -52,6 +90,7 @@ class CNNClassifier(NetworkClassifier):
         label_smoothing: float = 0.1,
         weight_decay: float = 0.05,
         local_errors: float = 0.0,
+        network: Builder | None = None,
     ) -> None:
         self.time_flip = time_flip
         self.jitter = jitter
@@ -64,6 +103,7 @@ class CNNClassifier(NetworkClassifier):
         self.label_smoothing = label_smoothing
         self.weight_decay = weight_decay
         self.local_errors = local_errors
+        self.network = network
 
     def predict(self, X: Any, n_crops: int | None = None) -> np.ndarray:
         """The class with the most votes. See `predict_proba`."""
@@ -76,18 +116,41 @@ class CNNClassifier(NetworkClassifier):
         if n_crops not in (1, 5, 10):
             raise ValueError(f"n_crops must be 1, 5 or 10, not {n_crops!r}.")
         votes = []
-        for images in self._standardised(X, at_once=16):
+        for images in self._standardised(X, _IMAGES_AT_ONCE):
             crops = ten_crops(images)[:, :n_crops]
             softmax = self.network_.predict_on_batch(crops.reshape(-1, *crops.shape[2:]))
             votes.append(softmax.reshape(len(crops), n_crops, -1).mean(axis=1))
         return np.concatenate(votes)
 
     def _build(self, seed: int) -> Any:
-        return build_network(len(self.classes_), self.pooling, seed)
+        if self.network is None:
+            return build_network(len(self.classes_), self.pooling, seed)
+        if self.pooling != "max":
+            raise ValueError(f"pooling={self.pooling!r} cannot change your network. Put the pooling layer in it.")
+        return checked(self.network, len(self.classes_), seed)
 
     def _batch(self, images: np.ndarray, one_hot: np.ndarray, rng: np.random.Generator) -> tuple[Any, Any]:
         crops = random_crops(images, self.mean_, self.scale_, rng, self.jitter, self.time_flip)
-        return with_local_errors(crops, self.local_errors, rng) if self.local_errors else crops, one_hot
+        return _corrupter()(crops, self.local_errors, rng) if self.local_errors else crops, one_hot
 
-    def _watched(self, X: Any) -> np.ndarray:
-        return self.predict(X, n_crops=1)
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process may lack a notebook's function, so a fitted model keeps its layers, or else the code."""
+        state = super().__getstate__()
+        if "network_" in vars(self) and not isinstance(self.network, Architecture | None):
+            code = joblib.wrap_non_picklable_objects(self.network, keep_wrapper=False)
+            state["network"] = architecture_of(self.network_) or code
+        return state
+
+    def _cache_identity(self) -> Any:
+        """A function can change under one name, so the networks that it builds stand for it, with their weights."""
+        state = self.__getstate__() | {"corrupter": self.local_errors and _corrupter()}
+        if self.network is not None:
+            networks = [seeded(self.network, n_classes, 0) for n_classes in _FEW_AND_MANY_CLASSES]
+            state["network"] = [(architecture_of(each) or self.network, each.get_weights()) for each in networks]
+        return state
+
+
+def _corrupter() -> Any:
+    from ..toolkit.faults import with_local_errors
+
+    return with_local_errors

@@ -7,9 +7,11 @@ from .images import IMAGE_SIZE
 CROP_SIZE = 52
 _MARGIN = IMAGE_SIZE - CROP_SIZE
 _CORNERS = [(_MARGIN // 2, _MARGIN // 2), (0, 0), (0, _MARGIN), (_MARGIN, 0), (_MARGIN, _MARGIN)]
-# The jitter's standard deviations: in columns, in the colour mixing, and in units of the pixels' own spread.
-_PACE, _VIEW, _BUILD = 6, 0.15, 0.6
-_LARGEST_ERROR = 5  # The standard deviation of the worst displacement, in units of the pixels' own spread.
+_PACE_SD = 6  # In columns.
+_VIEW_SD = 0.15  # In the matrix that mixes the colours.
+_BUILD_SD = 0.6  # In standard deviations of the pixels.
+_BUILD_KNOTS = 11
+ROWS_PER_JOINT = 3  # About so many, for a body of 20 joints.
 
 
 def ten_crops(images: np.ndarray) -> np.ndarray:
@@ -42,9 +44,11 @@ def random_crops(
     row_shift = -mean[rows, 0]  # (n, size, 3)
     if jitter:  # Colours are coordinates, so mixing them turns and stretches the body about its centre.
         centre = mean.mean(axis=(0, 1))
-        mixing = (np.eye(3) + rng.normal(0, _VIEW, (n, 3, 3))).astype(np.float32)
+        mixing = (np.eye(3) + rng.normal(0, _VIEW_SD, (n, 3, 3))).astype(np.float32)
         pixels = pixels @ mixing
-        row_shift += (centre - centre @ mixing)[:, None] + _another_build(n, size, scale, rng)
+        knots = rng.normal(0, _BUILD_SD * scale, (n, _BUILD_KNOTS, 3))
+        build = interpolation(np.linspace(0, _BUILD_KNOTS - 1, size), _BUILD_KNOTS) @ knots  # Constant in time.
+        row_shift += (centre - centre @ mixing)[:, None] + build
     lines = pixels.reshape(n, size, -1)  # (n, size, size * 3): numpy is slow on a last axis of only 3.
     lines += np.tile(row_shift, size)
     lines /= scale
@@ -56,7 +60,7 @@ def random_crops(
 def _at_another_pace(columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Columns (n, size), moved along a smooth random curve."""
     u = np.arange(columns.shape[1]) / (columns.shape[1] - 1)
-    warp = rng.normal(0, _PACE, (len(columns), 4)) @ [1 - u, u, np.sin(np.pi * u), np.sin(2 * np.pi * u) / 2]
+    warp = rng.normal(0, _PACE_SD, (len(columns), 4)) @ [1 - u, u, np.sin(np.pi * u), np.sin(2 * np.pi * u) / 2]
     return np.clip(np.round(columns + warp), 0, IMAGE_SIZE - 1).astype(int)
 
 
@@ -68,46 +72,13 @@ def _gather(images: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.nda
     return images.reshape(-1, 3).take(places.reshape(n, -1), axis=0).astype(np.float32)
 
 
-def _another_build(n: int, size: int, scale: np.float32, rng: np.random.Generator) -> np.ndarray:
-    """Offsets (n, size, 3) that are constant in time, and interpolated down the rows between 11 random values."""
-    return _interpolation(np.linspace(0, 10, size), 11) @ rng.normal(0, _BUILD * scale, (n, 11, 3))
-
-
 def _sensor_noise(n: int, size: int, rng: np.random.Generator) -> np.ndarray:
-    """Noise (n, size, size * 3), mostly faint. Three rows share a value, as a joint spans about three."""
-    noise = rng.standard_normal((n, size // 3 + 1, 3 * size), np.float32)
+    """Noise (n, size, size * 3), mostly faint. A joint's rows share a value."""
+    noise = rng.standard_normal((n, size // ROWS_PER_JOINT + 1, 3 * size), np.float32)
     noise *= rng.random((n, 1, 1), np.float32) ** 2
-    return noise[:, np.arange(size) // 3]
+    return noise[:, np.arange(size) // ROWS_PER_JOINT]
 
 
-def _interpolation(places: np.ndarray, n_values: int) -> np.ndarray:
+def interpolation(places: np.ndarray, n_values: int) -> np.ndarray:
     """The matrix (places, n_values) that interpolates linearly between values at 0, 1, 2 and so on."""
     return np.maximum(1 - np.abs(places[:, None] - np.arange(n_values)), 0)
-
-
-def with_local_errors(crops: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
-    """A copy of standardised crops (n, size, size, 3) in which a share of them have one patch spoilt.
-
-    A patch covers under 45% of the time, and either the whole body or about a limb. It is displaced, frozen,
-    both, or taken from another of the crops.
-    """
-    spoilt, size = crops.copy(), crops.shape[1]
-
-    def somewhere(shortest: int, longest: int) -> slice:
-        length = rng.integers(shortest, longest)
-        start = rng.integers(-length // 2, size - length // 2)  # It may overhang, so that the edges get their share.
-        return slice(max(start, 0), max(start + length, 1))
-
-    for n in np.flatnonzero(rng.random(len(crops)) < share):
-        rows, columns = slice(None) if rng.random() < 0.5 else somewhere(6, 25), somewhere(3, int(0.45 * size))
-        patch = spoilt[n, rows, columns]
-        kind = rng.random()
-        if kind < 0.2:
-            patch[:] = crops[rng.integers(len(crops)), rows, columns]
-        if 0.2 <= kind < 0.44:
-            patch[:] = patch[:, :1]
-        if kind >= 0.32:
-            n_joints = len(patch) // 3 + 2
-            offsets = rng.normal(0, _LARGEST_ERROR * rng.uniform(0.15, 1), (n_joints, 3))
-            patch += (_interpolation(np.arange(len(patch)) / 3, n_joints) @ offsets).astype(np.float32)[:, None]
-    return spoilt

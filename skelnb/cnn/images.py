@@ -39,7 +39,8 @@ class SkeletonImages(Stored, TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         clips = check_clips(X, self.skeleton)
         extremes = np.array([(clip.min(), clip.max()) for clip in map(self._positions, clips)])
-        self.min_, self.max_, self.dims_ = extremes.min(), extremes.max(), clips[0].shape[2]
+        self.min_, self.max_ = extremes.min(), extremes.max()
+        self.dims_ = clips[0].shape[2]
         self.proportions_ = Proportions.of(clips, self.skeleton)
         return self
 

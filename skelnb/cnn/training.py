@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from math import ceil
 from time import perf_counter
 from typing import Any, Self
 
@@ -10,12 +11,18 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
-from tqdm import tqdm
 
 from ..checks import check_array, check_counts, check_labels
+from ..progress import progress
 from ..stored import Stored
 from .backend import load_keras, repeatable
 from .images import IMAGE_SIZE
+
+_CROPS_SEEN = 75_000  # Sets the default number of epochs, within these limits:
+_EPOCH_LIMITS = (20, 270)
+_SCALE_SAMPLE = 500  # Images enough to measure the pixels' spread.
+_WARM_UP_PARTS = 20  # The learning rate rises through the first of so many parts of training.
+_VALIDATIONS = 20
 
 
 def _one_ahead(prepare: Callable[[np.ndarray], Any], batches: np.ndarray) -> Iterator[Any]:
@@ -59,36 +66,34 @@ class NetworkClassifier(Stored, ClassifierMixin, BaseEstimator):
     def _loss(self) -> Any:
         return load_keras().losses.CategoricalCrossentropy(label_smoothing=self.label_smoothing)
 
-    def _watched(self, X: Any) -> np.ndarray:
-        """Predictions for the learning curve, which may be cheaper than the final ones."""
-        return self.predict(X)
-
     @repeatable()
     def fit(self, X: Any, y: Any, validation: tuple[Any, Any] | None = None) -> Self:
         """Train on images (clips, 60, 60, 3). `validation`, a pair of images and labels, is only watched."""
         images = _check_images(X)
-        epochs = int(np.clip(75_000 // len(images), 20, 270)) if self.epochs is None else self.epochs
+        default_epochs = int(np.clip(_CROPS_SEEN // len(images), *_EPOCH_LIMITS))
+        epochs = default_epochs if self.epochs is None else self.epochs
         self._check_settings(epochs)
         self.classes_, targets = np.unique(check_labels(y, len(images)), return_inverse=True)
-        seed = check_random_state(self.random_state).randint(2**30)
-        rng, steps = np.random.default_rng(seed), -(-len(images) * epochs // self.batch_size)
+        seed = int(check_random_state(self.random_state).randint(2**30))
+        rng = np.random.default_rng(seed)
+        steps = ceil(len(images) * epochs / self.batch_size)
         # One mean for each row and colour: it does not depend on time, so crops and flips keep their meaning.
         self.mean_ = images.mean(axis=(0, 2), dtype=float)[:, None].astype(np.float32)
-        self.scale_ = np.float32((images[:: len(images) // 500 + 1] - self.mean_).std() or 1)
+        self.scale_ = np.float32((images[:: len(images) // _SCALE_SAMPLE + 1] - self.mean_).std() or 1)
         self.network_ = self._compiled(self._build(seed), steps)
-        one_hot = np.eye(len(self.classes_), dtype=np.float32)
+        one_hot = np.eye(len(self.classes_), dtype=np.float32)[targets]
         order = np.resize([rng.permutation(len(images)) for _ in range(epochs)], (steps, self.batch_size))
+        passes = np.array_split(order, min(epochs, steps))
         self.history_: list[dict[str, float]] = []
-        with tqdm(np.array_split(order, min(epochs, steps)), "training", unit="epoch", disable=not self.verbose) as bar:
-            for epoch, batches in enumerate(bar, 1):
-                start = perf_counter()
-                ready = _one_ahead(lambda batch: self._batch(images[batch], one_hot[targets[batch]], rng), batches)
-                loss = np.mean([self.network_.train_on_batch(*batch, return_dict=True)["loss"] for batch in ready])
-                self.history_.append({"epoch": epoch, "loss": float(loss), "seconds": perf_counter() - start})
-                bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
-                if validation is not None and (epochs - epoch) % (epochs // 20 + 1) == 0:
-                    right = self._watched(validation[0]) == np.asarray(validation[1])
-                    self.history_[-1]["accuracy"] = 100 * right.mean()
+        for epoch, batches in enumerate(progress(passes, "training") if self.verbose else passes, 1):
+            start = perf_counter()
+            losses = []
+            for batch in _one_ahead(lambda rows: self._batch(images[rows], one_hot[rows], rng), batches):
+                self.network_.reset_metrics()  # Older releases of Keras report a running mean otherwise.
+                losses.append(self.network_.train_on_batch(*batch, return_dict=True)["loss"])
+            self.history_.append({"epoch": epoch, "loss": float(np.mean(losses)), "seconds": perf_counter() - start})
+            if validation is not None and (epochs - epoch) % (epochs // _VALIDATIONS + 1) == 0:
+                self.history_[-1]["accuracy"] = 100 * self.score(*validation)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -106,7 +111,7 @@ class NetworkClassifier(Stored, ClassifierMixin, BaseEstimator):
 
     def _compiled(self, network: Any, steps: int) -> Any:
         keras = load_keras()
-        warm_up = steps // 20 + 1
+        warm_up = steps // _WARM_UP_PARTS + 1
         rate = keras.optimizers.schedules.CosineDecay(
             0.0, steps, warmup_target=self.learning_rate, warmup_steps=warm_up
         )
@@ -116,7 +121,8 @@ class NetworkClassifier(Stored, ClassifierMixin, BaseEstimator):
     def _standardised(self, X: Any, at_once: int) -> Iterator[np.ndarray]:
         """Checked images, a few at a time, on the scale that the network was trained on."""
         check_is_fitted(self)
-        images, mean = _check_images(X), np.repeat(self.mean_, IMAGE_SIZE, axis=1)
+        images = _check_images(X)
+        mean = np.repeat(self.mean_, IMAGE_SIZE, axis=1)
         for start in range(0, len(images), at_once):
             yield (images[start : start + at_once] - mean) / self.scale_
 

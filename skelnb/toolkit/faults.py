@@ -1,24 +1,31 @@
-"""Made-up tracking errors that spoil one stretch of a clip. Notebook 13 tests classifiers on them."""
+"""Made-up tracking errors in one stretch of a clip or one patch of an image. Notebook 13 uses them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.stats import special_ortho_group
 
+from ..cnn.crops import ROWS_PER_JOINT, interpolation
 from ..skeleton import Skeleton
 
 KINDS = ("held", "limb", "frozen", "spread", "shaking", "drifting", "collapsed", "reordered", "tumbled", "stranger")
+_LIMB_ROWS = (6, 25)  # The least and the greatest height of a patch that strikes one limb.
+_SHORTEST_PATCH = 3  # In columns.
+_LONGEST_PATCH = 0.45  # As a share of the time.
+_PATCH_KINDS = {"replaced": 0.2, "frozen": 0.32, "frozen and displaced": 0.44, "displaced": 1}  # Cumulative shares.
+_LARGEST_OFFSET = 5  # The worst displacement's standard deviation, in standard deviations of the pixels.
+_SMALLEST_OFFSET_SHARE = 0.15
 
 
-def spoil(
+def corrupt(
     clips: Sequence[np.ndarray], skeleton: Skeleton, kind: str, sd: float = 0.3, share: float = 0.25, seed: int = 0
 ) -> list[np.ndarray]:
-    """Copies of clips (frames, joints, 2 or 3), each with `share` of its frames spoilt in one stretch.
+    """Copies of clips (frames, joints, 2 or 3), each with `share` of its frames corrupted in one stretch.
 
-    For one seed, every kind spoils the same stretch. `sd` is in the clips' unit, and sizes the kinds that name it.
+    For one seed, every kind corrupts the same stretch. `sd` is in the clips' unit, and sizes the kinds that name it.
 
     ========= ==========================================================================================
-    held      every joint is displaced by its own offset (`sd`), which is held while the movement goes on
+    held      every joint is displaced by its own constant offset (`sd`), held while the movement goes on
     limb      the same, for one of the skeleton's parts
     frozen    the stretch repeats its first frame
     spread    the energy of "held", spread over the whole clip as independent noise
@@ -30,17 +37,18 @@ def spoil(
     stranger  the frames come from another of the clips, as if the tracker followed someone else
     ========= ==========================================================================================
 
-    >>> (spoilt,) = spoil([np.ones((8, 2, 3))], Skeleton.points(2), "held")
-    >>> int((spoilt != 1).any(axis=(1, 2)).sum())
+    >>> (corrupted,) = corrupt([np.ones((8, 2, 3))], Skeleton.points(2), "held")
+    >>> int((corrupted != 1).any(axis=(1, 2)).sum())
     2
     """
     if kind not in KINDS:
         raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}.")
     if not 0 < share <= 1:
         raise ValueError(f"share must be above 0 and at most 1, not {share!r}.")
-    spoilt = []
+    corrupted = []
     for number, original in enumerate(clips):
-        rng, clip = np.random.default_rng([seed, number]), np.array(original, float)
+        rng = np.random.default_rng([seed, number])
+        clip = np.array(original, float)
         length = max(1, round(share * len(clip)))
         start = rng.integers(len(clip) - length + 1)
         stretch = clip[start : start + length]  # A view, so changing it changes the clip.
@@ -70,5 +78,40 @@ def spoil(
             case "stranger":
                 other = clips[(number + 1 + int(rng.integers(max(1, len(clips) - 1)))) % len(clips)]
                 stretch[:] = other[np.arange(start, start + length) * len(other) // len(clip)]
-        spoilt.append(clip)
-    return spoilt
+        corrupted.append(clip)
+    return corrupted
+
+
+spoil = corrupt
+
+
+def with_local_errors(crops: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """A copy of standardised crops (n, size, size, 3) in which a share of them have one patch corrupted.
+
+    A patch covers under 45% of the time, and either the whole body or about a limb. It is displaced, frozen,
+    both, or replaced by the same patch of another of the crops.
+    """
+    corrupted = crops.copy()
+    size = crops.shape[1]
+
+    def somewhere(shortest: int, longest: int) -> slice:
+        length = rng.integers(shortest, longest)
+        start = rng.integers(-length // 2, size - length // 2)  # It may overhang, so that the edges get their share.
+        return slice(max(start, 0), max(start + length, 1))
+
+    for n in np.flatnonzero(rng.random(len(crops)) < share):
+        rows = slice(None) if rng.random() < 0.5 else somewhere(*_LIMB_ROWS)
+        columns = somewhere(_SHORTEST_PATCH, int(_LONGEST_PATCH * size))
+        patch = corrupted[n, rows, columns]
+        draw = rng.random()
+        kind = next(name for name, limit in _PATCH_KINDS.items() if draw < limit)
+        if kind == "replaced":
+            patch[:] = crops[rng.integers(len(crops)), rows, columns]
+        if "frozen" in kind:
+            patch[:] = patch[:, :1]
+        if "displaced" in kind:
+            n_joints = len(patch) // ROWS_PER_JOINT + 2
+            offsets = rng.normal(0, _LARGEST_OFFSET * rng.uniform(_SMALLEST_OFFSET_SHARE, 1), (n_joints, 3))
+            by_row = interpolation(np.arange(len(patch)) / ROWS_PER_JOINT, n_joints) @ offsets
+            patch += by_row.astype(np.float32)[:, None]
+    return corrupted

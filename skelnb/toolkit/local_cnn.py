@@ -6,19 +6,23 @@ from typing import Any
 import numpy as np
 
 from ..cnn.backend import load_keras
-from ..cnn.crops import random_crops, with_local_errors
+from ..cnn.crops import random_crops
 from ..cnn.images import IMAGE_SIZE
 from ..cnn.training import NetworkClassifier
+from .faults import with_local_errors
 
-BANDS, STEPS = 5, 12  # The grid of fragments: down the body, and across time.
-_ROWS, _COLUMNS = IMAGE_SIZE // BANDS, IMAGE_SIZE // STEPS
+BANDS = 5  # The grid of fragments has so many down the body,
+STEPS = 12  # and so many across time.
+_ROWS = IMAGE_SIZE // BANDS
+_COLUMNS = IMAGE_SIZE // STEPS
+_IMAGES_AT_ONCE = 128
 _MOTION_GAIN = 2  # Motion within a fragment is small beside the differences between poses.
 
 
 def intactness(error: np.ndarray) -> np.ndarray:
     """The trust (n, 5, 12, 2) that the fragments' poses and motions deserve, given standardised errors (n, 60, 60, 3).
 
-    It is exp(-mean squared error). An offset that is held spoils the poses, and leaves the motions as they were:
+    It is exp(-mean squared error). An offset that is constant corrupts the poses, and leaves the motions as they were:
 
     >>> intactness(np.ones((1, 60, 60, 3)))[0, 0, 0].round(2).tolist()
     [0.37, 1.0]
@@ -36,7 +40,8 @@ def build_local_network(n_classes: int, use_trust: bool = True, seed: int = 0) -
     The layers named "pose", "motion", "weight", "evidence" and "pooled" are the steps that notebook 13 explains.
     """
     keras = load_keras()
-    layers, ops, seeds = keras.layers, keras.ops, count(seed)
+    layers, ops = keras.layers, keras.ops
+    seeds = count(seed)
 
     def seeded(layer: Any, *args: Any, activation: str = "relu", **options: Any) -> Any:
         start = keras.initializers.GlorotUniform(next(seeds))  # Leaves global seeds alone.
@@ -68,8 +73,8 @@ def build_local_network(n_classes: int, use_trust: bool = True, seed: int = 0) -
     heard = [ops.tanh(describe(view)) * weight[..., n : n + 1] for n, view in enumerate((pose, motion))]
     steps = layers.Reshape((STEPS, -1))(layers.Permute((2, 1, 3))(ops.concatenate(heard, axis=-1)))  # (n, 12, 320)
     steps = layers.Dropout(0.2, seed=next(seeds))(seeded(layers.Dense, 128)(steps))
-    clock = np.cos(np.outer(np.linspace(0, np.pi, STEPS), [1, 2])).astype(np.float32)  # Says when each step is.
-    steps = ops.concatenate([steps, ops.zeros_like(steps[..., :2]) + clock], axis=-1)
+    time = np.cos(np.outer(np.linspace(0, np.pi, STEPS), [1, 2])).astype(np.float32)  # A time coordinate.
+    steps = ops.concatenate([steps, ops.zeros_like(steps[..., :2]) + time], axis=-1)
     evidence = seeded(layers.Conv1D, 128, 3, padding="same", name="evidence")(steps)  # (n, 12, 128)
 
     # 4. Each feature takes its strongest trusted evidence, from any step.
@@ -81,11 +86,11 @@ class LocalCNNClassifier(NetworkClassifier):
     """A network that hears each fragment of an image from `SkeletonImages` only as far as it trusts it.
 
     The image is cut into 5 bands of rows, which are about a limb each, and 12 steps of time. The network learns
-    what to trust from training images in which a patch was spoilt on purpose. Notebook 13 explains and tests it.
+    what to trust from training images in which a patch was corrupted on purpose. Notebook 13 explains and tests it.
 
     Parameters
     ----------
-    local_errors : the share of training images that are spoilt. At 0 it learns to trust everything.
+    local_errors : the share of training images that are corrupted. At 0 it learns to trust everything.
     use_trust : False hears all fragments alike, to test what trust adds.
     jitter, epochs, batch_size, learning_rate, random_state, verbose, label_smoothing, weight_decay :
         as for `CNNClassifier`.
@@ -137,7 +142,7 @@ class LocalCNNClassifier(NetworkClassifier):
         return self._output(X, 1)
 
     def _output(self, X: Any, number: int) -> np.ndarray:
-        batches = self._standardised(X, at_once=128)
+        batches = self._standardised(X, _IMAGES_AT_ONCE)
         return np.concatenate([self.network_.predict_on_batch(images)[number] for images in batches])
 
     def _build(self, seed: int) -> Any:
@@ -145,8 +150,8 @@ class LocalCNNClassifier(NetworkClassifier):
 
     def _batch(self, images: np.ndarray, one_hot: np.ndarray, rng: np.random.Generator) -> tuple[Any, Any]:
         sound = random_crops(images, self.mean_, self.scale_, rng, self.jitter, time_flip=False, size=IMAGE_SIZE)
-        spoilt = with_local_errors(sound, self.local_errors, rng)
-        return spoilt, [one_hot, intactness(spoilt - sound)]
+        corrupted = with_local_errors(sound, self.local_errors, rng)
+        return corrupted, [one_hot, intactness(corrupted - sound)]
 
     def _loss(self) -> Any:
         return [super()._loss(), "binary_crossentropy"]

@@ -24,6 +24,7 @@ from .classifier import SkeletonClassifier
 HOMES = {
     name: module
     for module, names in {
+        "cnn.architecture": "Architecture",
         "cnn.classifier": "CNNClassifier",
         "cnn.images": "SkeletonImages",
         "dtw.classifiers": "DADTWClassifier DTWNNClassifier Group",

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -16,10 +18,29 @@ from sklearn.utils.validation import check_is_fitted
 from ..files import write_whole
 from ..skeleton import Skeleton
 from ..stored import FORMAT
+from . import format_1
 from .migrations import HOMES, stored_class
 
-LARGEST_MODEL, _LARGEST_INDEX = 2**31, 2**24  # In bytes, unpacked.
+LARGEST_MODEL = 2**31  # In bytes, unpacked.
+_LARGEST_INDEX = 2**24
 _INDEX = "model.json"
+_DIGEST = "sha256"
+_SKELETON_FIELDS = ("joints", "parents", "parts", "center", "up", "lengths")
+# All that the stored config of a user's network may ask Keras to make, by module. None reads a file or runs code.
+_KERAS_CLASSES = {
+    "keras": "Sequential|DTypePolicy",
+    "keras.src.models.functional": "Functional",
+    "keras.initializers": r"[A-Z]\w+",
+    "keras.regularizers": "L1|L2|L1L2",
+    "keras.constraints": "MaxNorm|MinMaxNorm|NonNeg|UnitNorm",
+    "keras.layers": "InputLayer|Dense|EinsumDense|Identity|Activation|Softmax|(Leaky|P)?ReLU|ELU|Rescaling|"
+    "(Separable|Depthwise)?Conv[123]D(Transpose)?|(Global)?(Max|Average)Pooling[123]D|"
+    "(Batch|Layer|Group|Unit)Normalization|(Gaussian|Alpha)?Dropout|SpatialDropout[123]D|GaussianNoise|"
+    "Flatten|Reshape|Permute|(ZeroPadding|Cropping|UpSampling)[123]D|"
+    "Add|Subtract|Multiply|Average|Maximum|Minimum|Concatenate|Dot|"
+    "SimpleRNN|GRU|LSTM|Bidirectional|TimeDistributed|(MultiHead|Additive)?Attention",
+}
+_OWN_NETWORK = "A model file holds networks of standard Keras layers only, and this one has {}. Use joblib.dump."
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError, AttributeError)
 
 
@@ -46,6 +67,7 @@ def save_model(model: Any, path: str | os.PathLike[str], read_options: Mapping[s
     members: dict[str, bytes] = {}
     index = {"format": FORMAT, "read_options": _encode(options, members), "model": _encode(model, members)}
     members[_INDEX] = json.dumps(index).encode()
+    members[_DIGEST] = _digest(members, members.__getitem__)
     path = Path(path).expanduser().resolve()
     _check_size({name: len(content) for name, content in members.items()}, path)
     if not path.parent.is_dir():
@@ -75,7 +97,8 @@ def load_model(path: str | os.PathLike[str]) -> Any:
             raise
         except (*_DAMAGE, MemoryError) as error:
             raise ValueError(
-                f"{path} is damaged, or is not a skelnb model file ({error}). Copy or train it again."
+                f"{path} is damaged, or is not a skelnb model file ({error}). "
+                "Copy it again, or delete it and train again."
             ) from None
 
 
@@ -87,6 +110,26 @@ def _read(archive: ZipFile, path: Path) -> Any:
             f"{path} was saved by a newer skelnb: its format is {index['format']}, and this one reads up to {FORMAT}. "
             "Upgrade skelnb."
         )
+    if index["format"] == 1 and _DIGEST not in archive.namelist():
+        format_1.check(_decode(index["model"], archive, format_1.record), {})
+    elif archive.read(_DIGEST) != _digest(set(archive.namelist()) - {_DIGEST}, archive.read):
+        raise ValueError("its contents have changed since it was saved")
+    model = _decode(index["model"], archive, _restored)
+    check_is_fitted(model)
+    first = model[0] if isinstance(model, Pipeline) else model
+    skeleton = {"skeleton": first.skeleton} if hasattr(first, "skeleton") else {}
+    model.read_options_ = _decode(index["read_options"], archive, _restored) | skeleton
+    return model
+
+
+def _digest(names: Iterable[str], read: Callable[[str], bytes]) -> bytes:
+    """Ties a file's members together, where the zip's own checksums cover each alone."""
+    listing = [(name, sha256(read(name)).hexdigest()) for name in sorted(names)]
+    return sha256(json.dumps(listing).encode()).hexdigest().encode()
+
+
+def _decode(root: Any, archive: ZipFile, make: Callable[[str, dict[str, Any]], Any]) -> Any:
+    """The reverse of `_encode`. `make(kind, state)` makes each of skelnb's parts."""
     unread = set(archive.namelist())
 
     def decode(node: Any) -> Any:
@@ -107,17 +150,12 @@ def _read(archive: ZipFile, path: Path) -> Any:
             case "dict":
                 return dict(decode(content))
             case "Skeleton":
-                return Skeleton(**content)
+                return Skeleton(**{name: decode(value) for name, value in content.items()})
             case "Pipeline":
                 return Pipeline(decode(content))
-        return _restored(stored_class(kind), {name: decode(value) for name, value in content.items()})
+        return make(kind, {name: decode(value) for name, value in content.items()})
 
-    model = decode(index["model"])
-    check_is_fitted(model)
-    first = model[0] if isinstance(model, Pipeline) else model
-    skeleton = {"skeleton": first.skeleton} if hasattr(first, "skeleton") else {}
-    model.read_options_ = decode(index["read_options"]) | skeleton
-    return model
+    return decode(root)
 
 
 def _encode(value: Any, members: dict[str, bytes]) -> Any:
@@ -137,16 +175,39 @@ def _encode(value: Any, members: dict[str, bytes]) -> Any:
     if isinstance(value, dict):
         return {"dict": _encode([list(pair) for pair in value.items()], members)}
     if type(value) is Skeleton:
-        return {kind: {name: getattr(value, name) for name in ("joints", "parents", "parts", "center", "up")}}
+        return {kind: {name: _encode(part, members) for name, part in vars(value).items() if name in _SKELETON_FIELDS}}
     if type(value) is Pipeline:
         return {kind: _encode(value.steps, members)}
+    if kind == "Architecture":
+        _check_layers(value.config)
     if kind not in HOMES or type(value) is not stored_class(kind):
         raise ValueError(f"A model file holds skelnb's own parts only, and this model has a {kind}. Use joblib.dump.")
     state = value.__getstate__()
+    if callable(state.get("distance")):
+        raise ValueError("A model file holds no code, and this model's `distance` is a function. Use joblib.dump.")
+    if kind == "CNNClassifier" and type(state["network"]).__name__ not in ("NoneType", "Architecture"):
+        raise ValueError(_OWN_NETWORK.format("a Lambda, or a layer or function of your own"))
     return {kind: {name: _encode(part, members) for name, part in state.items() if name != "read_options_"}}
 
 
-def _restored(cls: Any, state: dict[str, Any]) -> Any:
+def _check_layers(config: str) -> None:
+    """Keras imports whatever a config names, so every name must be on the list before Keras sees it."""
+
+    def check(node: dict[str, Any]) -> None:
+        name = node.get("class_name")
+        if name in (None, "__keras_tensor__", "__tuple__") and "module" not in node:
+            return
+        is_listed = re.fullmatch(_KERAS_CLASSES.get(node.get("module", ""), "(?!)"), str(name))
+        if not is_listed or node.get("registered_name") not in (None, name):
+            raise ValueError(_OWN_NETWORK.format(f"{node.get('module')}.{name}"))
+
+    json.loads(config, object_hook=check)
+
+
+def _restored(kind: str, state: dict[str, Any]) -> Any:
+    cls = stored_class(kind)
+    if kind == "Architecture":
+        _check_layers(state["config"])
     if hidden := [name for name in state if callable(getattr(cls, name, None))]:
         raise ValueError(f"it would replace {cls.__name__}.{hidden[0]}")
     instance = cls.__new__(cls)

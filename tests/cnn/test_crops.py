@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from skelnb.cnn.crops import random_crops, ten_crops, with_local_errors
+from skelnb.cnn.crops import random_crops, ten_crops
 
 NO_MEAN, NO_SCALE = np.zeros((60, 1, 3), np.float32), np.float32(1)
 
@@ -25,11 +25,3 @@ def test_half_of_the_crops_run_backwards_if_asked(jitter, time_flip, share):
     ramps = np.broadcast_to(4 * np.arange(60, dtype=np.uint8)[:, None], (200, 60, 60, 3))
     crops = random_crops(ramps, NO_MEAN, NO_SCALE, np.random.default_rng(0), jitter, time_flip).mean(axis=(1, 3))
     assert np.mean(crops[:, 0] > crops[:, -1]) == pytest.approx(share, abs=0.1)
-
-
-def test_local_errors_spoil_under_half_the_time_in_a_share_of_the_crops():
-    rng = np.random.default_rng(0)
-    crops = rng.standard_normal((300, 52, 52, 3), np.float32)
-    columns = (with_local_errors(crops, 0.7, rng) != crops).any(axis=(1, 3))
-    assert columns.any(axis=1).mean() == pytest.approx(0.7, abs=0.1)
-    assert columns.mean(axis=1).max() < 0.45 and columns.any(axis=0).all()

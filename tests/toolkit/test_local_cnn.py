@@ -7,7 +7,7 @@ from sklearn.exceptions import NotFittedError
 
 from skelnb import LocalCNNClassifier
 from skelnb.cnn import SkeletonImages, available
-from skelnb.toolkit.faults import spoil
+from skelnb.toolkit.faults import corrupt
 from skelnb.toolkit.local_cnn import build_local_network, intactness
 
 pytestmark = pytest.mark.skipif(not available(), reason="needs the cnn extra")
@@ -30,7 +30,7 @@ def test_intactness_agrees_with_a_loop_over_fragments():
 @pytest.mark.parametrize("kind", ["held", "shaking"])
 def test_it_survives_an_error_that_it_trained_on_and_one_that_it_did_not(fitted, toy, kind):
     encoder, model = fitted
-    assert model.score(encoder.transform(spoil(toy.clips, toy.skeleton, kind)), toy.labels) > 0.85
+    assert model.score(encoder.transform(corrupt(toy.clips, toy.skeleton, kind)), toy.labels) > 0.85
 
 
 def test_it_distrusts_the_pose_of_a_displaced_patch_and_no_other(fitted, toy):

@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 
 import skelnb
 from skelnb import DADTWClassifier, DTWNNClassifier, SkeletonFeatures
+from skelnb.cnn.architecture import Architecture
 from skelnb.toolkit import migrations, model_file
 from skelnb.toolkit.model_file import load_model, save_model
 
@@ -31,12 +32,15 @@ def saved(toy, tmp_path):
     return tmp_path / "wave.skelnb"
 
 
-def rewrite(path, change):
+def rewrite(path, change, sealed=True):
+    """Change each member of a file. If `sealed`, it gets a digest that fits."""
     with ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
+        members = {name: change(name, archive.read(name)) for name in archive.namelist()}
+    if sealed:
+        members["sha256"] = model_file._digest(members.keys() - {"sha256"}, members.get)
     with ZipFile(path, "w") as archive:
         for name, content in members.items():
-            archive.writestr(name, change(name, content))
+            archive.writestr(name, content)
 
 
 @pytest.mark.parametrize("kind", ["text", "numbers", "pandas"])
@@ -80,8 +84,42 @@ def test_damage_is_reported_or_harmless(toy, saved):
     assert refused > len(whole) / 37
 
 
+def test_a_change_to_any_member_is_refused(saved):
+    whole = saved.read_bytes()
+    for member in ZipFile(saved).namelist():
+        saved.write_bytes(whole)
+        rewrite(saved, lambda name, content, member=member: content + b" " * (name == member), sealed=False)
+        with pytest.raises(ValueError, match="wave.skelnb is damaged.*changed since it was saved"):
+            load_model(saved)
+    saved.write_bytes(whole)
+    rewrite(saved, lambda name, content: content.replace(b'"format": 2', b'"format": 1'), sealed=False)
+    with pytest.raises(ValueError, match="changed since it was saved"):
+        load_model(saved)
+
+
+@pytest.mark.parametrize("module, name", [("keras.layers", "Lambda"), ("pathlib", "Path"), (None, "Dense")])
+def test_a_stored_network_may_name_only_listed_layers(tmp_path, module, name):
+    def holding(module, name):
+        layer = {"module": module, "class_name": name, "config": {}}
+        return json.dumps({"module": "keras", "class_name": "Sequential", "config": {"layers": [layer]}})
+
+    def swap(member, content):
+        return content.replace(*(json.dumps(config).encode() for config in (model.network.config, unlisted)))
+
+    model = skelnb.CNNClassifier(network=Architecture(holding("keras.layers", "Dense")))
+    model._weights = []
+    unlisted = holding(module, name)
+    save_model(model, tmp_path / "a")
+    assert load_model(tmp_path / "a").network == model.network
+    rewrite(tmp_path / "a", swap)
+    with pytest.raises(ValueError, match=f"standard Keras layers only.*{name}"):
+        load_model(tmp_path / "a")
+    with pytest.raises(ValueError, match=f"standard Keras layers only.*{name}. Use joblib.dump"):
+        save_model(model.set_params(network=Architecture(unlisted)), tmp_path / "a")
+
+
 def test_a_newer_file_asks_for_an_upgrade(saved):
-    rewrite(saved, lambda name, content: json.dumps({"format": model_file.FORMAT + 1}))
+    rewrite(saved, lambda name, content: json.dumps({"format": model_file.FORMAT + 1}).encode())
     with pytest.raises(ValueError, match="wave.skelnb was saved by a newer skelnb.*Upgrade"):
         load_model(saved)
 
