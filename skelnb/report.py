@@ -17,7 +17,7 @@ from IPython.display import HTML, Markdown, display
 from . import cnn, results
 from .datasets import Dataset, load_first, load_present
 from .datasets.dataset import Split
-from .evaluation import describe, per_class, sample
+from .evaluation import by_subject, describe, per_class, sample
 from .evaluation.scoring import variant_of
 from .plots import media
 from .plots.style import stamp, use_style
@@ -262,6 +262,11 @@ class Report:
         )
         producer = replace(self._producer, origin=self._producer.origin + " with --long" * long)
         results.write_table(table, name, self._variant, producer, measures, remarks, long)
+
+    def evidence(self, name: str, *runs: pd.DataFrame, tolerance: float | None = 7, long: bool = False) -> None:
+        """Store each subject's accuracy in some results of `evaluate`. The scoreboard's intervals come from these."""
+        table = pd.concat(map(by_subject, runs), ignore_index=True)
+        self.save(table, f"{'long_' * long}evidence_{name}", {"accuracy": tolerance}, long=long)
 
     def predictions(self, table: pd.DataFrame, name: str) -> None:
         """Store a prediction for each test clip. These are never committed."""

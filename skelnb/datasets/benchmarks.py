@@ -1,6 +1,7 @@
-"""Readers for MSR-Action3D, UTD-MHAD, MSRC-12 and Berkeley MHAD. docs/data.md describes the formats."""
+"""Readers for the skeleton benchmarks that name their people. docs/data.md describes the formats."""
 
 import io
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,6 +38,20 @@ MSRC_LEFT_OUT = "p1_2_5_p04"  # Missing from some copies; left out of all, so th
 BERKELEY_ACTIONS = (
     "jump,jumping jacks,bend,punch,wave two hands,wave one hand,clap,throw,sit down then stand up,sit down,stand up"
 ).split(",")
+DAILY_ACTIONS = (
+    "drink,eat,read book,call cellphone,write on a paper,use laptop,use vacuum cleaner,cheer up,sit still,toss paper,"
+    "play game,lie down on sofa,walk,play guitar,stand up,sit down"
+).split(",")
+FLORENCE_ACTIONS = "wave,drink,answer phone,clap,tight lace,sit down,stand up,read watch,bow".split(",")
+_FLORENCE_LIMBS = [
+    f"{side} {joint}"
+    for limb in ("shoulder elbow wrist", "hip knee ankle")
+    for side in ("left", "right")
+    for joint in limb.split()
+]
+FLORENCE = Skeleton(
+    ["head", "neck", "torso", *_FLORENCE_LIMBS], [1, 2, -1, 1, 3, 4, 1, 6, 7, 2, 9, 10, 2, 12, 13], up="+z"
+)
 
 
 def gather(name: str, title: str, skeleton: Skeleton, found: dict[Any, Recording], **facts: Any) -> Dataset:
@@ -81,6 +96,47 @@ def read_utd_mhad(source: Path) -> Dataset:
             clip = np.atleast_3d(loadmat(io.BytesIO(content))["d_skel"]).transpose(2, 0, 1).astype(float)
             found[key] = Recording(match[1], clip, UTD_ACTIONS[action - 1], subject)
     return _odd_even(gather("utd-mhad", "UTD-MHAD", layouts.UTD_MHAD, found, complete=len(found) == 861))
+
+
+def read_utkinect(source: Path) -> Dataset:
+    tables = {}
+    spans = ""
+    for match, path, content in members(source, r"joints_(s\d\d_e\d\d)\.txt|actionLabel\.txt"):
+        with naming(path):
+            if match[1]:
+                tables[match[1]] = np.loadtxt(io.BytesIO(content))
+            else:
+                spans = content.decode()
+    found = {}
+    for name, block in re.findall(r"(s\d\d_e\d\d)((?:\s+\w+:.*)+)", spans):
+        for action, first, last in re.findall(r"(\w+): +(\d+) +(\d+)", block) if name in tables else ():
+            numbers, rows = np.unique(tables[name][:, 0], return_index=True)  # Some frames are written twice.
+            clip = tables[name][rows[(int(first) <= numbers) & (numbers <= int(last))], 1:].reshape(-1, 20, 3)
+            label = re.sub("([A-Z])", r" \1", action).lower()
+            found[label, name] = Recording(f"{name} {label}", clip, label, int(name[1:3]))
+    return _odd_even(gather("utkinect", "UTKinect", layouts.KINECT_V1, found, complete=len(found) == 199))
+
+
+def read_florence3d(source: Path) -> Dataset:
+    found = {}
+    for _, path, content in members(source, r"skeletal_data\.mat"):
+        if "florence3d" not in path.lower().split("/")[-2]:  # The mirror has such a file for each of its sets.
+            continue
+        with naming(path):
+            for n, row in enumerate(loadmat(io.BytesIO(content), simplify_cells=True)["skeletal_data"], 1):
+                label = FLORENCE_ACTIONS[int(row["action"]) - 1]
+                found[n] = Recording(f"clip {n}", row["original_skeletal_data"].T.copy(), label, int(row["subject"]))
+    return _odd_even(gather("florence3d", "Florence3D", FLORENCE, found, complete=len(found) == 215))
+
+
+def read_msr_daily(source: Path) -> Dataset:
+    found = {}
+    for match, path, content in members(source, r"(a(\d\d)_s(\d\d)_e(\d\d))_skeleton_proj\.txt"):
+        action, subject, _ = key = tuple(map(int, match.groups()[1:]))
+        with naming(path):
+            clip = np.loadtxt(io.BytesIO(content))[:, 2:].reshape(-1, 20, 3)
+            found[key] = Recording(match[1], clip, DAILY_ACTIONS[action - 1], subject)
+    return _odd_even(gather("msr-daily", "MSRDailyActivity3D", layouts.KINECT_V1, found, complete=len(found) == 320))
 
 
 class TaggedRecording(NamedTuple):

@@ -4,6 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,17 @@ from typing import Any
 from ..files import data_folder
 from . import benchmarks, chalearn, sources
 from .dataset import Dataset
+from .series import read_series
 from .sources import DatasetUnavailable
 from .synthetic import make_synthetic
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A public data set. `note` is what a user should know before fetching it."""
+    """A public data set. `note` is what a user should know before fetching it.
+
+    `file` names its folder or archive, if that is not the data set's own name.
+    """
 
     title: str
     read: Callable[[Path], Dataset]
@@ -25,21 +30,28 @@ class Entry:
     downloads: tuple[str, ...] = ()
     fingerprint: str = ""
     note: str = ""
+    file: str = ""
 
 
 def _mirror(repository: str, commit: str) -> str:
     return f"https://codeload.github.com/{repository}/zip/{commit}"
 
 
+_HAMDY = _mirror("ahmedhamdy2121/CV_Action_Recognition_2015", "7eb289d2b1a52a2d196880e676759300a2b685df")
+_SERIES = {
+    "GunPoint": "2a08dddc0db51f3e",
+    "ArrowHead": "0af734095c29ae95",
+    "ItalyPowerDemand": "d4706917878c38ac",
+    "OSULeaf": "6efba57857265e9a",
+    "BasicMotions": "bcb82d55335ea208",
+    "JapaneseVowels": "354e8de1906513d1",
+}
 CATALOGUE = {
     "msr-action3d": Entry(
         "MSR-Action3D",
         benchmarks.read_msr_action3d,
         "https://sites.google.com/view/wanqingli/data-sets/msr-action3d",
-        (
-            _mirror("skyleBrains/covMSRAction3D", "bf5bcefc35a6f90302f9c13e4810254af2eba90f"),
-            _mirror("ahmedhamdy2121/CV_Action_Recognition_2015", "7eb289d2b1a52a2d196880e676759300a2b685df"),
-        ),
+        (_mirror("skyleBrains/covMSRAction3D", "bf5bcefc35a6f90302f9c13e4810254af2eba90f"), _HAMDY),
         "d983fe4c3cdbed96",
     ),
     "utd-mhad": Entry(
@@ -60,15 +72,36 @@ CATALOGUE = {
         (_MSRC12, _mirror("corazza/pose", "d480ab327de810810ee52cf5e1d4ac7666c6e6dc")),
         "aa0dd2a0d7c6488d",
     ),
+    "utkinect": Entry(
+        "UTKinect",
+        benchmarks.read_utkinect,
+        "https://github.com/ahmedhamdy2121/CV_Action_Recognition_2015",
+        (_HAMDY,),
+        "14cf3f05eea68e16",
+    ),
+    "florence3d": Entry(
+        "Florence3D",
+        benchmarks.read_florence3d,
+        "https://github.com/ahmedhamdy2121/CV_Action_Recognition_2015",
+        (_HAMDY,),
+        "48a305ac216f4333",
+    ),
+    "msr-daily": Entry(
+        "MSRDailyActivity3D",
+        benchmarks.read_msr_daily,
+        "https://github.com/MehmetMHY/moving-pose",
+        (_mirror("MehmetMHY/moving-pose", "a91565ec5190987e1c9dda038faf82179267658c"),),
+        "7d40381f1606df38",
+    ),
     "chalearn2014": Entry(
         "ChaLearn 2014", chalearn.read_chalearn2014, "https://chalearnlap.cvc.uab.es/dataset/13/description/"
     ),
     "chalearn2013": Entry(
         "ChaLearn 2013",
         chalearn.read_chalearn2013,
-        "https://www.kaggle.com/c/multi-modal-gesture-recognition/data",
-        note="Kaggle's validation archives have empty labels, so that download is never complete: "
-        "it loads by name only, as an incomplete copy, and is split within its training clips.",
+        "https://github.com/baptonx/R3G",
+        note="Its labelled public copy is that repository's r3g-flask/BDD_chalearn (1.2 GB in all). Kaggle's "
+        "validation archives have empty labels, so they load only as an incomplete copy.",
     ),
     "berkeley-mhad": Entry(
         "Berkeley MHAD", benchmarks.read_berkeley_mhad, "https://tele-immersion.citris-uc.org/berkeley_mhad"
@@ -80,6 +113,16 @@ CATALOGUE = {
         (_mirror("natelannan-osu/MHAD-D-Mocap", "708ece7e99d99c8e93640d4b4489a0175aae9890"),),
         "8c6cbafa263473e9",
     ),
+} | {
+    name.lower(): Entry(
+        name,
+        partial(read_series, name),
+        "https://timeseriesclassification.com",
+        (_mirror("aeon-toolkit/aeon", "refs/tags/v1.6.0"),),
+        fingerprint,
+        file="time-series",
+    )
+    for name, fingerprint in _SERIES.items()
 }
 
 
@@ -119,16 +162,21 @@ def load_recordings(name: str) -> list[benchmarks.TaggedRecording]:
     """A data set's uncut recordings, for finding gestures in them. Only "msrc12" has them."""
     if name != "msrc12":
         raise ValueError(f"Only msrc12 comes as uncut recordings, not {name!r}.")
-    return sources.parsed(sources.find(name) or _download(name), benchmarks.msrc12_recordings)
+    return sources.parsed(find(name) or _download(name), benchmarks.msrc12_recordings, "msrc12-uncut")
+
+
+def find(name: str) -> Path | None:
+    """The folder or archive of one of the catalogue's sets, if it is at hand."""
+    return sources.find(CATALOGUE[name].file or name)
 
 
 def _load_benchmark(name: str) -> Dataset:
     entry = CATALOGUE[name]
-    data = sources.parsed(sources.find(name) or _download(name), entry.read)
+    data = sources.parsed(find(name) or _download(name), entry.read, name)
     if not data.complete or entry.fingerprint not in ("", data.fingerprint()):
         fault = "altered" if data.complete else "incomplete"
         data.name, data.title, data.complete = f"{name}-{fault}", f"{data.title} ({fault} copy)", False
-        data.note = entry.note
+        data.note = f"{data.note} {entry.note}".strip()
     if not data.splits and (folds := data.folds()):
         data.splits["held-out folds"] = folds
     return data
@@ -144,10 +192,10 @@ def _download(name: str) -> Path:
     failures = ["SKELNB_OFFLINE forbids downloads."] if entry.downloads and sources.offline() else []
     for url in () if sources.offline() else entry.downloads:
         try:
-            return sources.download(name, url, verify)
+            return sources.download(entry.file or name, url, verify)
         except (OSError, HTTPException, ValueError) as error:
             failures.append(f"{url} failed: {error if isinstance(error, ValueError) else type(error).__name__}.")
-    advice = f"Get it from {entry.home} and put it there as {name}/ or {name}.zip."
+    advice = f"Get it from {entry.home} and put it there as {entry.file or name}/ or {entry.file or name}.zip."
     raise DatasetUnavailable(
         " ".join([f"{entry.title} is not in {data_folder()}.", *failures, advice, entry.note]).strip()
     )

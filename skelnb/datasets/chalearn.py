@@ -17,6 +17,7 @@ GESTURES = (
     "prendere noncenepiu fame tantotempo buonissimo messidaccordo sonostufo"
 ).split()
 TRAIN, VALIDATION, TEST = range(3)
+_FIRST_VALIDATION_2013 = 410
 Label = tuple[str, int, int]  # The gesture, and its first and last frames, counted from 1.
 
 
@@ -76,6 +77,28 @@ def read_chalearn2013(source: Path) -> Dataset:
             poses = np.array([frame.Skeleton.WorldPosition for frame in np.atleast_1d(video.Frames)], np.float32)
             labels = [(str(label.Name), int(label.Begin), int(label.End)) for label in np.atleast_1d(video.Labels)]
             found |= _cut(match[1], part, poses, labels)
+    found = found or _read_text_copy(source)
     # The challenge counts 7,754 and 3,362 gestures; a few recordings come without their labels.
-    complete = (np.bincount([key[0] for key in found], minlength=2) >= 0.98 * np.array([7754, 3362])).all()
-    return _with_protocols(gather("chalearn2013", "ChaLearn 2013", KINECT_V1, found, complete=bool(complete)), found)
+    counts = np.bincount([key[0] for key in found], minlength=2)
+    complete = (counts >= 0.98 * np.array([7754, 3362])).all()
+    note = f"Found {counts[0]:,} training and {counts[1]:,} validation gestures; the challenge has 7,754 and 3,362."
+    data = gather("chalearn2013", "ChaLearn 2013", KINECT_V1, found, complete=bool(complete), note=note)
+    return _with_protocols(data, found)
+
+
+def _read_text_copy(source: Path) -> dict[Any, Recording]:
+    """The labelled copy of ChaLearn 2013, which has a text file for each recording in both Data/ and Label/."""
+    poses = {}
+    labels = {}
+    for match, path, content in members(source, r"Sample(\d{5})_data\.txt"):
+        with naming(path):
+            if (folder := path.lower().split("/")[-2]) == "data":
+                poses[int(match[1])] = np.loadtxt(io.BytesIO(content), np.float32).reshape(-1, 20, 3)
+            elif folder == "label":
+                labels[int(match[1])] = read_labels(content)
+    found: dict[Any, Recording] = {}
+    for number in sorted(poses.keys() & labels.keys()):
+        with naming(f"Label/Sample{number:05}_data.txt"):
+            part = VALIDATION if number >= _FIRST_VALIDATION_2013 else TRAIN
+            found |= _cut(f"Sample{number:05}", part, poses[number], labels[number])
+    return found

@@ -36,7 +36,8 @@ def offline() -> bool:
 
 def find(name: str) -> Path | None:
     """The user's copy, or else an earlier download."""
-    places = [folder / (name + ending) for folder in (data_folder(), cache_folder()) for ending in ("", *_ARCHIVES)]
+    folders = (data_folder(), data_folder() / "development", cache_folder())
+    places = [folder / (name + ending) for folder in folders for ending in ("", *_ARCHIVES)]
     return next((place for place in places if place.is_file() or (place.is_dir() and any(place.iterdir()))), None)
 
 
@@ -83,11 +84,11 @@ def naming(path: str) -> Iterator[None]:
         raise ValueError(f"{path}: {error}") from error
 
 
-def parsed(source: Path, read: Callable[[Path], Parsed]) -> Parsed:
+def parsed(source: Path, read: Callable[[Path], Parsed], name: str) -> Parsed:
     """`read(source)`, remembered until the source or the readers change."""
     files = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in _files(source)]
     key = cache.key_of(read, files)
-    entry = cache_folder() / "parsed" / read.__name__
+    entry = cache_folder() / "parsed" / name
     data = cache.load(key, entry)
     if data is cache.MISSING:
         with working(f"reading {source.name}"):

@@ -3,15 +3,28 @@
 from .comparison import compare, our_methods
 from .labels import describe, method_name
 from .protocols import halvings, per_class, sample
-from .scoring import accuracy_interval, gains, macro_scores, paired_difference, predictions, scores, stack, summarise
+from .scoring import (
+    accuracy_interval,
+    by_subject,
+    effect,
+    gains,
+    macro_scores,
+    paired_difference,
+    predictions,
+    scores,
+    stack,
+    summarise,
+)
 from .sweeps import choose, evaluate, fit_all, flatten, selection, sweep
 from .timing import ms_per_clip, timed
 
 __all__ = [
     "accuracy_interval",
+    "by_subject",
     "choose",
     "compare",
     "describe",
+    "effect",
     "evaluate",
     "fit_all",
     "flatten",

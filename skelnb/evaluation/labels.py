@@ -35,7 +35,9 @@ def method_name(model: Any) -> str:
     kind = type(last).__name__
     if kind == "DADTWClassifier":
         return f"DA-DTW (K = {last.n_modes}) {'with' if last.prealign else 'without'} pre-aligning"
-    return f"SVM-{last.kernel.upper()}" if kind == "SVC" and isinstance(last.kernel, str) else _METHODS.get(kind, kind)
+    if kind == "SVC":
+        return f"SVM-{str(getattr(last.kernel, 'metric', last.kernel)).upper()}"
+    return _METHODS.get(kind, kind)
 
 
 def _word(value: Any) -> str:
@@ -77,7 +79,7 @@ def protocol_name(data: Dataset, splits: Sequence[Split]) -> str:
     return parts[0] if parts else f"{len(splits)} custom split{'s' * (len(splits) != 1)}"
 
 
-def _settings(predicted: pd.DataFrame) -> dict[str, str]:
+def settings_of(predicted: pd.DataFrame) -> dict[str, str]:
     """Each setting of some predictions in words. One that differs between their splits was chosen."""
     words: dict[str, str] = {}
     for word in (word for text in predicted.settings.unique() for word in text.split(", ") if word):
@@ -88,7 +90,7 @@ def _settings(predicted: pd.DataFrame) -> dict[str, str]:
 
 def contrast(a: pd.DataFrame, b: pd.DataFrame) -> tuple[str, str]:
     """What tells two tables of predictions apart, such as "W=4 against W=1", and the settings that they share."""
-    settings = [_settings(a), _settings(b)]
+    settings = [settings_of(a), settings_of(b)]
     methods = [" and ".join(run.method.unique()) for run in (a, b)]
     shared = [word for word in settings[0].values() if word in settings[1].values()]
     if methods[0] == methods[1]:

@@ -10,9 +10,12 @@ from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
 from ..datasets import CATALOGUE, Dataset
-from .labels import contrast
+from .labels import contrast, settings_of
 
 _LABELS = ("method", "settings", "data", "protocol")
+# Test subjects share their training clips, so a plain t interval covers only about 90% of the time. Notebook 09
+# measures the coverage with the variance multiplied by this.
+SHARED_TRAINING = 1.5
 
 
 def digest(data: Dataset) -> str:
@@ -63,9 +66,18 @@ def macro_scores(predicted: pd.DataFrame) -> pd.Series:
     return 100 * pd.Series({"accuracy": predicted.correct.mean(), "precision": precision, "recall": recall, "F1": f1})
 
 
-def interval(gains: pd.Series) -> pd.Series:
-    """The mean `difference` of independent gains, with the `low` and `high` ends of its 95% t interval."""
-    margin = stats.t.ppf(0.975, len(gains) - 1) * gains.sem()
+def interval(gains: pd.Series, by_seed: pd.Series | None = None, inflation: float = SHARED_TRAINING) -> pd.Series:
+    """The mean `difference` of each person's gain, with the `low` and `high` ends of its 95% t interval.
+
+    `by_seed` holds the mean gain with each of several seeds, whose variance is added as in Welch's test.
+    """
+    samples = [gains] if by_seed is None or len(by_seed) < 2 else [gains, by_seed]
+    variances = np.array([values.sem() ** 2 for values in samples])
+    variances[0] *= inflation
+    freedom = np.array([len(values) - 1 for values in samples])
+    margin = variances.sum()  # NaN for a single gain.
+    if margin > 0:
+        margin = stats.t.ppf(0.975, margin**2 / (variances**2 / freedom).sum()) * np.sqrt(margin)
     return pd.Series({"difference": gains.mean(), "low": gains.mean() - margin, "high": gains.mean() + margin})
 
 
@@ -75,12 +87,31 @@ def _by_unit(values: pd.Series, predicted: pd.DataFrame) -> pd.Series:
 
 
 def accuracy_interval(predicted: pd.DataFrame) -> pd.Series:
-    """The mean `accuracy` of the test subjects, with the `low` and `high` ends of its 95% t interval."""
+    """The mean `accuracy` of the test subjects, with the `low` and `high` ends of its 95% interval."""
     return interval(_by_unit(predicted.correct, predicted)).clip(0, 100).rename({"difference": "accuracy"})
 
 
+def by_subject(predicted: pd.DataFrame) -> pd.DataFrame:
+    """One model's accuracy on each test subject, with its labels and any `condition` and `seed` that it was given."""
+    about = {name: predicted[name].iloc[0] for name in ("condition", "seed", *_LABELS) if name in predicted}
+    table = _by_unit(predicted.correct, predicted).rename("accuracy").rename_axis("subject").reset_index()
+    return table.assign(**about | {"settings": ", ".join(settings_of(predicted).values())})
+
+
+def effect(a: pd.DataFrame, b: pd.DataFrame) -> pd.Series:
+    """What a gains on b, from tables of `by_subject`. The interval is over people and seeds, or over data sets."""
+    keys = ["data", "protocol", "subject"] + ["seed"] * all("seed" in t and t.seed.notna().all() for t in (a, b))
+    both = a.merge(b, on=keys, suffixes=("", "_b"), validate="many_to_one")
+    if len(both) != len(a):
+        raise ValueError("These accuracies are not of the same subjects, data and protocol.")
+    gain = both.accuracy - both.accuracy_b
+    if both.data.nunique() > 1:  # Data sets share no training clips.
+        return interval(gain.groupby(both.data).mean(), inflation=1)
+    return interval(gain.groupby(both.subject).mean(), gain.groupby(both.seed).mean() if "seed" in both else None)
+
+
 def paired_difference(a: pd.DataFrame, b: pd.DataFrame) -> pd.Series:
-    """Points of accuracy that a gains on b, with a 95% t interval over subjects (or splits, without subjects).
+    """Points of accuracy that a gains on b, with a 95% `interval` over subjects (or splits, without subjects).
 
     Each subject counts once, however many clips and splits it is tested in. Both tables must hold
     predictions for the same clips of the same data, from the same training clips.

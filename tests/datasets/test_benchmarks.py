@@ -99,6 +99,26 @@ def test_chalearn2013_as_downloaded(home):
     assert sizes(load_dataset("chalearn2013")) == {"validation": (12, 6)}
 
 
+def test_chalearn2013s_labelled_copy_is_counted(home):
+    poses = np.random.default_rng(0).random((9, 60)) + 1
+    files = {f"BDD_chalearn/Data/Sample{n:05}_data.txt": made_up.text(poses) for n in (1, 2, 409, 410)}
+    files |= {f"BDD_chalearn/Label/Sample{n:05}_data.txt": "1,2,4\n20,5,9\n" for n in (1, 409, 410, 411)}
+    (home / "chalearn2013.zip").write_bytes(made_up.zipped(files))
+    data = load_dataset("chalearn2013")
+    assert sizes(data) == {"validation": (4, 2)} and "Found 4 training and 2 validation" in data.note
+    assert data.classes == ["vattene", "sonostufo"] and np.allclose(data.clips[0].reshape(3, 60), poses[1:4], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "name, clips, classes", [("utkinect", 199, 10), ("florence3d", 215, 9), ("msr-daily", 320, 16)]
+)
+def test_the_smaller_sets_are_whole_and_upright(real, name, clips, classes):
+    data = real(name)
+    assert data.complete and (len(data), len(data.classes), len(set(data.subjects))) == (clips, classes, 10)
+    head, centre, up = data.skeleton.index("head"), data.skeleton.center[0], "xyz".index(data.skeleton.up[1])
+    assert np.mean([clip[0, head, up] > clip[0, centre, up] for clip in data.clips]) > 0.95
+
+
 def test_berkeley_protocol(home):
     made_up.berkeley(home / "berkeley-mhad")
     data = load_dataset("berkeley-mhad")

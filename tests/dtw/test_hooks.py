@@ -1,7 +1,5 @@
 """Bands, infinite cells and a user's own distance."""
 
-import zipfile
-
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -9,7 +7,6 @@ from sklearn.base import clone
 
 from skelnb import DADTWClassifier, DTWNNClassifier
 from skelnb.dtw import prealign, warp
-from skelnb.files import data_folder
 
 MODELS = [DADTWClassifier(prealign=False, search=search) for search in ("brute", "pruned", "kdtree")]
 MODELS += [DTWNNClassifier(search) for search in ("brute", "pruned")]
@@ -46,17 +43,10 @@ def test_every_search_keeps_to_the_band(model, band, frames):
     [("GunPoint", None, 0.0933), ("ArrowHead", None, 0.2971), ("ItalyPowerDemand", None, 0.0496)]
     + [("GunPoint", 0, 0.0867), ("ArrowHead", 0, 0.2), ("ItalyPowerDemand", 0, 0.0447), ("OSULeaf", 30, 0.3884)],
 )
-def test_the_ucr_archives_published_error_rates(name, band, error):
-    if not (data_folder() / "time-series.zip").exists():
-        pytest.skip("time-series.zip is not in SKELNB_DATA")
-
-    def read(part):
-        with zipfile.ZipFile(data_folder() / "time-series.zip") as archive:
-            [member] = [path for path in archive.namelist() if path.endswith(f"{name}_{part}.ts")]
-            rows = [line.split(":") for line in archive.read(member).decode().partition("@data")[2].split()]
-        return np.array([values.split(",") for values, _ in rows], float)[..., None], [label for _, label in rows]
-
-    assert round(1 - DTWNNClassifier(band=band).fit(*read("TRAIN")).score(*read("TEST")), 4) == error
+def test_the_ucr_archives_published_error_rates(real, name, band, error):
+    data = real(name.lower())
+    [(train, test)] = data.splits[data.protocol]
+    assert round(1 - DTWNNClassifier(band=band).fit(*data.take(train)).score(*data.take(test)), 4) == error
 
 
 def test_warp_goes_round_infinite_cells_or_says_that_it_cannot():
