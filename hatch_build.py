@@ -5,7 +5,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-CARRIED = ("notebooks/*.ipynb", "figures/*.*", "docs/*.md", "book/*.*", "data/README.md", "*.md", "LICENSE")
+CARRIED = ("notebooks/*.ipynb", "figures/*.*", "docs/*.*", "data/README.md", "*.md", "LICENSE")
 
 
 class CarrySeries(BuildHookInterface):

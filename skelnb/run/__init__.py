@@ -1,1 +1,1 @@
-"""The `skelnb` command: execute, compare, publish, and build the book."""
+"""The `skelnb` command: execute, compare, mark, publish, and build the book."""

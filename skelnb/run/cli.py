@@ -10,44 +10,49 @@ from ..toolkit.cli import add_commands
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="skelnb", description="Run the notebooks, and train and use classifiers of skeleton clips."
-    )
+    parser = argparse.ArgumentParser("skelnb", description="Run the notebooks, and classify skeleton clips.")
     commands = parser.add_subparsers(required=True)
-    run = commands.add_parser("run", help="execute notebooks into a new run folder")
-    check = commands.add_parser("check", help="execute notebooks and compare their tables with the committed ones")
+
+    def add(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary)
+        command.set_defaults(action=f"skelnb.run.{module}:{name}")
+        return command
+
+    run = add("run", "commands", "execute notebooks into a new run folder")
+    check = add("check", "compare", "execute notebooks and compare their tables with the committed ones")
+    add("data", "commands", "list the data sets, and how to get those missing")
+    book = add("book", "book", "build the book from the committed notebooks, without running them")
+    copy = add("copy", "copies", "copy the notebooks into a folder, to edit them")
     for command in (run, check):
         command.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, name or path (default: all)")
+    for command in (run, check, book):
         command.add_argument("--output", type=Path, metavar="DIR", help="an empty folder (default: a new one in runs/)")
-    run.set_defaults(action="skelnb.run.commands:run")
-    check.set_defaults(action="skelnb.run.commands:check")
     run.add_argument("--quick", action="store_true", help="fewer splits, frames and epochs")
     run.add_argument("--long", action="store_true", help="add seeds, ablations and all subject splits")
     run.add_argument("--dataset", metavar="NAME_OR_PATH", help="give every notebook this one data set")
-    run.add_argument(
-        "-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter (YAML)"
-    )
-    run.add_argument("--publish", action="store_true", help="update notebooks/ and figures/ from this run")
-    run.add_argument("--exercises", action="store_true", help="report which exercises pass")
+    run.add_argument("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter")
+    run.add_argument("--time-limit", type=int, metavar="SECONDS", help="stop a notebook that takes longer")
     run.add_argument("--no-book", action="store_true", help="do not build the run's HTML pages")
+    purpose = run.add_mutually_exclusive_group()
+    purpose.add_argument("--publish", action="store_true", help="update notebooks/ and figures/ from this run")
+    purpose.add_argument("--exercises", action="store_true", help="mark the exercises, into marks.csv")
     check.add_argument("--available", action="store_true", help="skip notebooks whose data cannot be had")
-    data = commands.add_parser("data", help="list the data sets, and how to get those missing")
-    data.set_defaults(action="skelnb.run.commands:data")
-    book = commands.add_parser("book", help="build the book from the committed notebooks, without running them")
-    book.add_argument("--output", type=Path, metavar="DIR", help="an empty folder (default: a new one in runs/)")
-    book.set_defaults(action="skelnb.run.book:main")
-    copy = commands.add_parser("copy", help="copy the notebooks into a folder, to edit them")
     copy.add_argument("folder", type=Path, metavar="DIR", help="where they go; no file in it is overwritten")
     copy.add_argument("--student", action="store_true", help="leave out the solutions and all outputs")
-    copy.set_defaults(action="skelnb.run.copies:main")
+    diff = add("diff", "compare", "list how one run's tables differ from another's")
+    diff.add_argument("runs", nargs=2, type=Path, metavar="RUN", help="the earlier run folder, then the later")
     add_commands(commands)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
     try:
-        return resolve_name(args.action)(args)
+        args = _parser().parse_args(argv)
+        from ..progress import working
+
+        with working("starting"):
+            action = resolve_name(args.action)
+        return int(action(args) or 0)
     except (OSError, ValueError) as error:
         print(f"skelnb: {error}", file=sys.stderr)
         return 1

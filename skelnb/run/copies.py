@@ -1,12 +1,12 @@
 """Editable copies of the notebooks, for a reader's own folder or for Colab."""
 
-import argparse
-from pathlib import Path
+import re
+from argparse import Namespace
 from typing import Any
 
 import nbformat
 
-from ..files import SERIES
+from ..files import SERIES, write_whole
 from .series import Notebook, select, tags
 
 # The address of the project's public git repository. It has none yet.
@@ -37,40 +37,31 @@ def set_up_cell() -> str:
     return _SET_UP + (f'    %pip install --quiet "git+{ADDRESS}"' if ADDRESS else _FROM_WHEEL)
 
 
-def edition(notebook: Notebook, student: bool) -> Any:
+def _edition(notebook: Notebook, student: bool) -> Any:
     """A notebook for a folder that has docs/ inside it. The student edition has no solutions and no outputs."""
-    copy = notebook.read()
-    copy.cells = [cell for cell in copy.cells if not (student and "solution" in tags(cell))]
-    for cell in copy.cells:
+    edition = notebook.read()
+    edition.cells = [cell for cell in edition.cells if not (student and "solution" in tags(cell))]
+    for cell in edition.cells:
         if cell.cell_type == "markdown":
             cell.source = cell.source.replace("](../", "](")
         elif cell.cell_type == "code" and student:
-            cell.outputs, cell.execution_count = [], None
-        if "colab" in tags(cell):
-            cell.source = set_up_cell()
-    return copy
+            cell.update(outputs=[], execution_count=None)
+        if "exercise" in tags(cell):
+            cell.metadata["checks"] = re.findall(r"^check\w*\(.*\)$", cell.source, re.MULTILINE)
+    return edition
 
 
-def copy_notebooks(folder: Path, student: bool = False) -> list[Path]:
-    """Copy the notebooks, and the pages that they link to. Returns the files that were there, and were left alone."""
-    texts = {notebook.path.name: nbformat.writes(edition(notebook, student)) for notebook in select([])}
-    for page in [*SERIES.glob("docs/*.md"), SERIES / "data" / "README.md"]:
-        texts[str(page.relative_to(SERIES))] = page.read_text("utf-8").replace("](../notebooks/", "](../")
-    kept = []
-    for name, text in texts.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with (folder / name).open("x", encoding="utf-8") as file:
-                file.write(text)
-        except FileExistsError:
-            kept.append(folder / name)
-    return kept
-
-
-def main(args: argparse.Namespace) -> int:
-    kept = [path for path in copy_notebooks(args.folder, args.student) if path.suffix == ".ipynb"]
-    for path in kept:
-        print(f"{path} was already there, and is unchanged. Move it away to get a fresh copy.")
+def copy(args: Namespace) -> None:
+    """Copy the notebooks, and the pages that they link to."""
+    for page in {*SERIES.glob("docs/*.md"), SERIES / "data/README.md"} - {SERIES / "docs/index.md"}:
+        if not (target := args.folder / page.relative_to(SERIES)).exists():
+            write_whole(target, page.read_text("utf-8").replace("](../notebooks/", "](../"))
+    copied = 0
+    for notebook in select([]):
+        if (target := args.folder / notebook.path.name).exists():
+            print(f"{target} was already there, and is unchanged. Move it away to get a fresh copy.")
+        else:
+            write_whole(target, nbformat.writes(_edition(notebook, args.student)))
+            copied += 1
     kind = "without solutions or outputs" if args.student else "with solutions and outputs"
-    print(f'Copied {len(select([])) - len(kept)} notebooks, {kind}. To open them: jupyter lab "{args.folder}"')
-    return 0
+    print(f'Copied {copied} notebooks, {kind}. To open them: jupyter lab "{args.folder}"')

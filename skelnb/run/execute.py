@@ -1,53 +1,38 @@
-"""Executes notebooks with papermill, into a fresh folder."""
+"""Executes notebooks with papermill."""
 
-import html
 import logging
 import os
-import sys
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from time import perf_counter
+from time import perf_counter, strftime
 from typing import Any
-from urllib.parse import quote
 
-import nbformat
 import papermill
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
-from .. import results
 from ..files import cache_folder, data_folder
-from .series import Notebook, RunError, tags
-
-# Flags of the command itself. A notebook that has no use for one simply does not declare it.
-_COMMON = ("dataset", "quick", "long")
-
-
-def check_parameters(notebooks: Sequence[Notebook], parameters: Mapping[str, Any]) -> None:
-    """papermill would only warn of a misspelt name."""
-    valid = {name for notebook in notebooks for name in notebook.parameters}
-    if unknown := sorted(set(parameters) - valid - set(_COMMON)):
-        raise RunError(f"Unknown parameter {', '.join(unknown)}. These notebooks take: {', '.join(sorted(valid))}.")
-    for name in set(parameters) - valid:
-        print(f"--{name} changes nothing in these notebooks.")
+from ..progress import working
+from .series import Notebook
 
 
 def new_folder(output: Path | None) -> Path:
     """An empty folder, so that nothing of an earlier run can pass for this one's."""
     if output is None:
         Path("runs").mkdir(exist_ok=True)
-        return Path(mkdtemp(prefix=f"{datetime.now():%Y%m%d-%H%M%S}-", dir="runs")).resolve()
+        return Path(mkdtemp(prefix=strftime("%Y%m%d-%H%M%S-"), dir="runs")).resolve()
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
-        raise RunError(f"{output} is not an empty folder. A run overwrites nothing: choose a new one.")
+        raise ValueError(f"{output} is not an empty folder. A run overwrites nothing: choose a new one.")
     output.mkdir(parents=True, exist_ok=True)
     return output.resolve()
 
 
 @contextmanager
-def environment(**variables: str) -> Iterator[None]:
+def environment(**variables: object) -> Iterator[None]:
     before = dict(os.environ)
-    os.environ.update(variables)
+    os.environ.update({name: str(value) for name, value in variables.items()})
     try:
         yield
     finally:
@@ -56,78 +41,72 @@ def environment(**variables: str) -> Iterator[None]:
 
 
 @contextmanager
-def empty_cache() -> Iterator[None]:
+def empty_cache(**variables: object) -> Iterator[None]:
     """Evaluations start from nothing. Notebooks still share them with each other."""
-    with TemporaryDirectory() as scratch, environment(SKELNB_EVALUATIONS=scratch):
+    with TemporaryDirectory() as scratch, environment(SKELNB_EVALUATIONS=scratch, **variables):
         yield
 
 
-def execute(notebook: Any, target: Path, parameters: Mapping[str, Any], folder: Path) -> None:
-    """Run one notebook, given as an nbformat node, with `folder` as its run folder."""
+def _failure(notebook: Any, error: papermill.PapermillExecutionError) -> str:
+    """The cell, counted as in JupyterLab's status bar, with the line and the error."""
+    where = " or ".join(str(n) for n, cell in enumerate(notebook.cells, 1) if cell.source == error.source)
+    traceback = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))  # Without its colours.
+    if line := re.search(rf"In\[{error.exec_count}\], line (\d+)", traceback):
+        where += f", line {line[1]}:\n    " + error.source.split("\n")[int(line[1]) - 1].strip()
+    return f"cell {where}\n{error.ename}: {error.evalue}"
+
+
+def execute(
+    notebook: Any, target: Path, parameters: Mapping[str, Any], folder: Path, limit: int | None = None, **options: Any
+) -> None:
+    """Run an nbformat node for at most `limit` seconds, with `folder` as its run folder. `options` are papermill's."""
     target.parent.mkdir(parents=True, exist_ok=True)
     folder.mkdir(parents=True, exist_ok=True)
-    logging.getLogger("papermill").setLevel(logging.ERROR)
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    if limit is not None:
+        deadline = perf_counter() + limit
+        options["timeout_func"] = lambda cell: max(deadline - perf_counter(), 1e-3)  # 0 would mean no limit.
     places = {"SKELNB_RUN": folder, "SKELNB_DATA": data_folder(), "SKELNB_CACHE": cache_folder().resolve()}
-    # JUPYTER_PREFER_ENV_PATH picks this environment's kernel, not another one named python3.
-    with environment(
-        **{name: str(path) for name, path in places.items()}, JUPYTER_PREFER_ENV_PATH="1", TQDM_DISABLE="1"
-    ):
+    n_cells = sum(cell.cell_type == "code" for cell in notebook.cells) + bool(parameters)
+    # The kernel is this environment's, not another named python3, and its own progress bars are not stored.
+    with working(target.stem, n_cells) as bar, environment(**places, JUPYTER_PREFER_ENV_PATH=1, TQDM_DISABLE=1):
         try:
             papermill.execute_notebook(
                 notebook,
-                target,
+                re.sub("[{}]", r"\g<0>\g<0>", str(target)),  # papermill passes it through str.format.
                 parameters=dict(parameters),
                 kernel_name="python3",
+                language="python",
                 cwd=folder,
-                request_save_on_cell_execute=False,
-                progress_bar=sys.stderr.isatty() and {"desc": target.stem, "leave": False, "disable": False},
+                progress_bar=False,
+                on_cell_executed=lambda **_: bar.update(),
                 extra_arguments=["--log-level=CRITICAL"],
+                **{"request_save_on_cell_execute": False} | options,
             )
         except papermill.PapermillExecutionError as error:
-            message = f"{target.stem} failed: {error.ename}: {error.evalue}\nThe traceback is in {target}."
-            raise RunError(message) from None
+            where = _failure(notebook, error)
+            raise ValueError(f"{target.stem} failed in {where}\nThe traceback is in {target}.") from None
+        except CellTimeoutError:
+            raise ValueError(f"{target.stem} was stopped at its time limit of {limit} s.") from None
+        except DeadKernelError:
+            raise ValueError(f"{target.stem} lost its kernel, perhaps for lack of memory.") from None
 
 
-def executed(notebook: Notebook, folder: Path) -> Path:
-    return folder / "notebooks" / notebook.path.name
-
-
-def run(notebooks: Sequence[Notebook], parameters: Mapping[str, Any], folder: Path) -> dict[Notebook, float]:
-    """Execute the notebooks in order and return the seconds that each took."""
+def run(
+    notebooks: Sequence[Notebook], parameters: Mapping[str, Any], folder: Path, failures: Any = None, **options: Any
+) -> dict[Notebook, float]:
+    """Execute the notebooks and return the seconds of each. Given a dict of `failures`, note them there and go on."""
     seconds = {}
     for number, notebook in enumerate(notebooks, 1):
         print(f"[{number}/{len(notebooks)}] {notebook.name}", flush=True)
-        start, given = perf_counter(), {key: value for key, value in parameters.items() if key in notebook.parameters}
-        execute(notebook.read(), executed(notebook, folder), given, folder)
+        start = perf_counter()
+        given = {name: value for name, value in parameters.items() if name in notebook.parameters}
+        try:
+            execute(notebook.read(), notebook.executed(folder), given, folder, **options)
+        except ValueError as error:
+            if failures is None:
+                raise
+            failures[notebook] = str(error)
         seconds[notebook] = perf_counter() - start
-        print(f"      done in {seconds[notebook]:.0f} s", flush=True)
+        print(f"      took {seconds[notebook]:.0f} s", flush=True)
     return seconds
-
-
-def outcomes(path: Path, tag: str = "exercise") -> list[tuple[str, str]]:
-    """(check, status) for each cell of an executed notebook that has the tag."""
-    found = []
-    for cell in nbformat.read(path, as_version=4).cells:
-        if tag in tags(cell):
-            checks = [output.metadata.exercise for output in cell.outputs if "exercise" in output.get("metadata", {})]
-            found.append((checks[-1].name, checks[-1].status) if checks else ("?", "its check was not called"))
-    return found
-
-
-def write_summary(folder: Path, seconds: Mapping[Notebook, float], about: str) -> None:
-    """run.md: the run's data, and each notebook's time, parameters and files."""
-
-    def text(value: Any) -> str:  # Inside an HTML block, so Markdown in a user's text stays text.
-        return html.escape(str(value)).replace("\n", " ")
-
-    lines = ["# This run", "", f"<p>{text(about)}</p>"]
-    for notebook, taken in seconds.items():
-        index = results.read_index(folder / "figures", notebook.number)
-        settings = ", ".join(
-            f"<code>{text(name)} = {text(value)}</code>" for name, value in index["parameters"].items()
-        )
-        files = [path.name for file in index["files"] for path in sorted(folder.glob(f"figures/{Path(file).stem}.*"))]
-        links = ", ".join(f'<a href="figures/{quote(name)}">{text(name)}</a>' for name in dict.fromkeys(files))
-        lines += ["", f"## {notebook.name}", "", f"<p>It took {taken:.0f} s. Parameters: {settings or 'none'}.</p>"]
-        lines += [f"<p>Files: {links}.</p>"] * bool(links)
-    (folder / "run.md").write_text("\n".join(lines) + "\n", encoding="utf-8")

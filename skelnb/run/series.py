@@ -1,4 +1,4 @@
-"""Finds the notebooks, and reads what each declares about itself."""
+"""Finds the notebooks, and fetches their data."""
 
 import re
 from collections.abc import Sequence
@@ -10,11 +10,8 @@ from typing import Any
 import nbformat
 
 from .. import results
+from ..datasets import CATALOGUE, DatasetUnavailable, load_dataset
 from ..files import SERIES
-
-
-class RunError(ValueError):
-    """Something that the user can put right; shown without a traceback."""
 
 
 def tags(cell: Any) -> list[str]:
@@ -35,27 +32,32 @@ class Notebook:
     def number(self) -> str:
         return self.name.partition("_")[0]
 
+    def executed(self, run_folder: Path) -> Path:
+        return run_folder / "notebooks" / self.path.name
+
     def read(self) -> Any:
         """The notebook without any injected cell, which would override an edit to its parameters."""
         try:
             notebook = nbformat.read(self.path, as_version=4)
-        except (ValueError, AttributeError, nbformat.ValidationError) as error:
-            raise RunError(f"{self.path} is not a notebook: {error}") from None
+        except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
+            raise ValueError(f"{self.path} is not a notebook: {error}") from None
         notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in tags(cell)]
         return notebook
 
     @cached_property
     def parameters(self) -> list[str]:
         """The names that its parameters cell sets. papermill's own reader skips a line with a second `=`."""
-        cells = [cell for cell in self.read().cells if "parameters" in tags(cell)]
-        if len(cells) != 1:
-            raise RunError(f"{self.path} must have exactly one cell tagged 'parameters'.")
-        return re.findall(r"^(\w+)\s*(?::.*?)?=", cells[0].source, re.MULTILINE)
+        try:
+            source = next((cell.source for cell in self.read().cells if "parameters" in tags(cell)), "")
+        except ValueError:  # A damaged file is reported when its turn comes.
+            return []
+        return re.findall(r"^(\w+)\s*(?::.*?)?=", source, re.MULTILINE)
 
     @cached_property
     def data(self) -> list[str]:
-        """The data sets behind its committed results."""
-        return results.read_index(results.committed_folder(), self.number)["data"]
+        """The public data sets behind its committed results."""
+        used = results.read_index(results.committed_folder(), self.number)["data"]
+        return [name for name in used if name in CATALOGUE]
 
 
 def select(requests: Sequence[str]) -> list[Notebook]:
@@ -66,12 +68,25 @@ def select(requests: Sequence[str]) -> list[Notebook]:
         path = Path(request).expanduser()
         matches = [path] if path.is_file() else list(path.glob("*.ipynb"))
         if not matches and not path.parent.name:
-            matches = [p for p in series if path.stem in (p.stem, p.stem[:2], p.stem[:2].lstrip("0"), p.stem[3:])]
+            matches = [p for p in series if path.stem.zfill(2) in (p.stem, *p.stem.split("_", 1))]
         if not matches:
             names = ", ".join(p.stem for p in series)
-            raise RunError(f"There is no notebook {request!r}. Give a path, or one of: {names}.")
+            raise ValueError(f"There is no notebook {request!r}. Give a path, or one of: {names}.")
         chosen.update(match.resolve() for match in matches)
     notebooks = [Notebook(path) for path in chosen]
     if len({notebook.name for notebook in notebooks}) < len(notebooks):
-        raise RunError("Two of these notebooks have the same name. Run them one at a time.")
+        raise ValueError("Two of these notebooks have the same name. Rename one, or run them one at a time.")
     return sorted(notebooks, key=lambda notebook: ("dataset" not in notebook.parameters, notebook.name))
+
+
+def fetch_data(notebooks: Sequence[Notebook]) -> list[str]:
+    """Fetch the notebooks' data sets, and return the names of those that cannot be had whole."""
+    missing = []
+    for name in sorted({name for notebook in notebooks for name in notebook.data}):
+        try:
+            if not (data := load_dataset(name)).complete:
+                raise DatasetUnavailable(f"{data.title} is not the benchmark, and is left out.")
+        except DatasetUnavailable as error:
+            print(error)
+            missing.append(name)
+    return missing

@@ -1,6 +1,7 @@
 import contextlib
 import io
 import re
+import runpy
 import shutil
 from urllib.parse import unquote, urlsplit
 
@@ -11,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import skelnb
 from skelnb.files import SERIES
-from skelnb.run import book, execute
+from skelnb.run import book, commands, execute
 from skelnb.run.series import Notebook
 
 pytestmark = pytest.mark.filterwarnings("ignore::sphinx.deprecation.RemovedInSphinx11Warning")  # Its extensions'.
@@ -27,7 +28,7 @@ from skelnb.report import Report, plain, say
 report = Report("99")
 draw = lambda slope: plt.figure(figsize=(9, 2)).gca().plot([0, slope])[0].figure
 say(f"Prose: {plain(label)}, and $a^2$.")
-report.table(pd.DataFrame({"class": [label], "wide " * 5 + "x" * 90: [1]}))
+report.table(pd.DataFrame({"class": [label], "wide " * 5 + "x" * 120: [1]}))
 report.figure(draw(1), f"Caption: {plain(label)}", name="line", toy=True)
 report.slider(draw, "A line.", "Slope", [-1, 1], toy=True)
 """,
@@ -46,9 +47,9 @@ def site(tmp_path_factory):
     metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     path = (folder / OWN).with_suffix(".ipynb")
     execute.execute(new_notebook(cells=cells, metadata=metadata), path, {"label": LABEL}, folder)
-    execute.write_summary(folder, {Notebook(path): 1.0}, LABEL)
+    commands.write_summary(folder, {Notebook(path): 1.0}, LABEL)
     with contextlib.redirect_stderr(io.StringIO()) as warnings:
-        assert book.build(folder, folder) == folder / "index.html"
+        assert book.build(folder) == folder / "index.html"
     (folder / "warnings.txt").write_text(warnings.getvalue(), "utf-8")
     return folder
 
@@ -64,7 +65,7 @@ def test_sphinx_has_no_warnings(site):
 def test_every_notebook_and_docs_page_is_in_the_contents(site):
     front = (site / "index.html").read_text("utf-8")
     for source in [*SERIES.glob("notebooks/*.ipynb"), *SERIES.glob("docs/*.md")]:
-        assert f'href="{source.parent.name}/{source.stem}.html"' in front
+        assert source.stem == "index" or f'href="{source.parent.name}/{source.stem}.html"' in front
 
 
 def test_links_lead_somewhere_and_pictures_have_alt_text(site):
@@ -95,15 +96,16 @@ def test_mentions_of_notebooks_are_links(site):
 
 
 def test_the_api_reference_has_every_public_name(site):
-    names = {term.get("id") for term in article(site / "book/api.html").select("dt")}
+    names = {term.get("id") for term in article(site / "docs/docstrings.html").select("dt")}
     assert {f"skelnb.{name}" for name in [*skelnb.__all__, "DADTWClassifier.predict"]} <= names
-    assert "n_modes" in {name.text for name in article(site / "book/api.html").select("li strong")}
+    assert "n_modes" in {name.text for name in article(site / "docs/docstrings.html").select("li strong")}
 
 
 def test_neighbouring_folds_join_but_keep_their_order_with_outputs():
     cells = [new_code_cell(source, metadata={"tags": ["hide-input"]}) for source in "abc"]
+    joined = runpy.run_path(str(SERIES / "docs/conf.py"))["_joined"]
     cells[1].outputs = [nbformat.v4.new_output("stream", text="from b")]
-    assert [(cell.source, len(cell.outputs)) for cell in book._joined(cells)] == [("a\n\nb", 1), ("c", 0)]
+    assert [(cell.source, len(cell.outputs)) for cell in joined(cells)] == [("a\n\nb", 1), ("c", 0)]
 
 
 @pytest.fixture(scope="module")
@@ -169,4 +171,35 @@ def test_a_lesson_works_and_labels_stay_text(site, page):
 
 def test_search_works_from_files(site, page):
     page.goto((site / "search.html").as_uri() + "?q=backtracking")
-    page.locator('.search a[href*="03_dtw_nn.html"]').first.wait_for()
+    result = page.locator('.search li:has(a[href$="glossary.html"])')
+    result.locator(".context .highlighted").first.wait_for()
+    result.locator("a").click()
+    playwright = pytest.importorskip("playwright.sync_api")
+    playwright.expect(page.locator("article .highlighted").first).to_be_in_viewport()
+
+
+def test_a_notebook_is_saved_from_disk(site, page):
+    page.goto((site / OWN).as_uri())
+    with page.expect_download() as download:
+        page.get_by_text("Download this notebook").click()
+    assert download.value.suggested_filename == "99_my own.ipynb"
+    assert nbformat.read(download.value.path(), as_version=4).cells[0].source.startswith("See")
+
+
+def test_a_wide_table_is_legible_and_shows_that_it_goes_on(site, page):
+    page.goto((site / OWN).as_uri())
+    style = "e => [getComputedStyle(e).textAlign, parseFloat(getComputedStyle(e).paddingLeft) > 5]"
+    cells = [cell.evaluate(style) for cell in page.locator(".cell_output :is(th, td)").all()]
+    assert cells == [["left", True], ["right", True]] * 2
+    box = page.locator(".cell_output.goes-on")
+    page.locator(".scroll-cue:has(+ .cell_output)").wait_for()
+    box.evaluate("e => e.scrollLeft = e.scrollWidth")
+    page.locator(".scroll-cue:has(+ .cell_output)").wait_for(state="hidden")
+
+
+@pytest.mark.parametrize("page", [390], indirect=True)
+def test_a_tap_in_the_contents_closes_them(site, page):
+    page.goto((site / "docs/glossary.html").as_uri())
+    page.locator(".secondary-toggle:visible").click()
+    page.locator("dialog[open]").get_by_text("Dynamic time warping").click()
+    page.locator("dialog[open]").wait_for(state="detached")

@@ -1,19 +1,23 @@
 """The command, on a stand-in series of one small notebook in a scratch git repository."""
 
+import os
 import subprocess
+import sys
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from skelnb import results
-from skelnb.run import cli, publish, series
+from skelnb.files import PACKAGE
+from skelnb.run import cli, copies, publish, series
+from skelnb.run.options import parse_value
 
 NAME = "01_data_loading"
 WRITE = """
 import pandas as pd
 from skelnb.report import Report
-report = Report("01", [])
+report = Report("01")
 table = pd.DataFrame({"method": ["kNN"], "accuracy": [report.setting(score=score)]})
 report.save(table, "scores", {"accuracy": 0.5})
 if long:
@@ -46,7 +50,7 @@ def run(*arguments):
 def repo(tmp_path, home, monkeypatch):
     (tmp_path / "repo" / "notebooks").mkdir(parents=True)
     monkeypatch.chdir(tmp_path / "repo")
-    for module in (results, publish, series):
+    for module in (results, copies, publish, series):
         monkeypatch.setattr(module, "SERIES", tmp_path / "repo")
     git("init")
     commit()
@@ -58,10 +62,10 @@ def changes():
 
 
 def test_publish_then_check_then_drift(repo, capsys):
-    assert run("1", "-p", "score", "5.0", "--output", "out") == 0
-    assert "kNN,5.0" in (repo / "out/figures/scores.csv").read_text() and not changes()
-    assert "score = 5.0" in (repo / "out/run.md").read_text()
-    assert run("1", "--output", "out") == 1
+    assert run("1", "-p", "score", "5.0", "--output", "out{1}") == 0
+    assert "kNN,5.0" in (repo / "out{1}/figures/scores.csv").read_text() and not changes()
+    assert "score = 5.0" in (repo / "out{1}/run.md").read_text()
+    assert run("1", "--output", "out{1}") == 1
     assert "not an empty folder" in capsys.readouterr().err
 
     for options in (["--long"], []):  # The second keeps the results of the first.
@@ -72,10 +76,14 @@ def test_publish_then_check_then_drift(repo, capsys):
     published = (repo / f"notebooks/{NAME}.ipynb").read_text()
     assert "papermill" not in published and str(repo) not in published and '"execution_count": 2' in published
     assert cli.main(["check", "1"]) == 0
+    assert "within the tolerances they declare: 1." in capsys.readouterr().out
     table = repo / "figures/scores.csv"
     table.write_text(table.read_text().replace("70.000", "70.600"))
     assert cli.main(["check", "1"]) == 1
-    assert "scores.csv: row [method=kNN]: accuracy is 70.0, committed 70.6" in capsys.readouterr().out
+    out = capsys.readouterr().out
+    assert "scores.csv:\n    row [method=kNN]: accuracy is 70.0, was 70.6" in out and "skelnb run 1 --publish" in out
+    assert cli.main(["diff", ".", "out{1}"]) == 1
+    assert "accuracy is 5.0, was 70.6" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -102,22 +110,49 @@ def test_without_data_a_run_says_so_and_cannot_publish_or_check(repo, capsys):
     commit("pass")
     assert run("1", "--publish") == 1
     assert run("1") == 0
-    assert "No real data: the built-in synthetic set" in capsys.readouterr().out
+    assert "Missing: msr-action3d" in capsys.readouterr().out
     for options in ([], ["--available"]):
         assert cli.main(["check", "1", *options]) == 1
-    assert f"{NAME} is not checked" in capsys.readouterr().out
+        assert "Nothing could be checked on real data" in capsys.readouterr().err
+
+
+def test_a_check_says_what_it_skipped_and_needs_some_real_data(repo, capsys, monkeypatch):
+    commit("assert True")
+    for number, data in (("02", []), ("03", ["utd-mhad"])):
+        (repo / f"notebooks/{number}_more.ipynb").write_bytes((repo / f"notebooks/{NAME}.ipynb").read_bytes())
+        results.write_index(repo / "figures", number, {"parameters": {}, "data": data, "files": {}})
+    results.write_index(repo / "figures", "01", {"parameters": {}, "data": ["msrc12"], "files": {}})
+    monkeypatch.setattr("skelnb.run.compare.fetch_data", lambda notebooks: ["utd-mhad"])
+    assert cli.main(["check", "2", "3", "--available"]) == cli.main(["check", "1", "3"]) == 1
+    assert cli.main(["check", "1", "3", "--available"]) == 0
+    assert "1 of 2. Assertions in them: 1.\nNOT CHECKED, for want of utd-mhad: 03_more" in capsys.readouterr().out
+
+
+def test_a_check_of_nothing_fails(repo, capsys):
+    commit("pass")
+    assert cli.main(["check", "1"]) == 1
+    assert "Nothing was checked" in capsys.readouterr().err
+
+
+def test_a_failure_names_the_cell_and_the_line(repo, capsys):
+    commit("x = 1\nassert x == 2")
+    assert cli.main(["check", "1"]) == 1
+    assert f"{NAME} failed in cell 3, line 2:\n    assert x == 2\nAssertionError" in capsys.readouterr().out
 
 
 def test_a_check_starts_afresh_on_just_the_committed_data(repo, monkeypatch, tmp_path):
     monkeypatch.setenv("SKELNB_EVALUATIONS", str(repo))
-    commit("import os; assert os.environ['SKELNB_SETS'] == '' and not os.listdir(os.environ['SKELNB_EVALUATIONS'])")
+    commit("""from os import environ, listdir
+assert environ['SKELNB_SETS'] == '' and not listdir(environ['SKELNB_EVALUATIONS'])
+assert environ['SKELNB_STRICT'] and environ['TQDM_DISABLE']""")
     assert cli.main(["check", "1"]) == 0
 
 
-def test_a_failed_run_publishes_nothing(repo, capsys):
-    commit(WRITE + "1 / 0")
+@pytest.mark.parametrize("code, message", [("1 / 0", "ZeroDivisionError"), ("raise SystemExit(0)", "ended early")])
+def test_a_failed_run_publishes_nothing(repo, capsys, code, message):
+    commit(WRITE + code)
     assert run("1", "--publish") == 1
-    assert "ZeroDivisionError" in capsys.readouterr().err and not changes()
+    assert message in capsys.readouterr().err and not changes()
 
 
 def test_edits_made_before_or_during_a_run_are_kept(repo, capsys):
@@ -129,15 +164,80 @@ def test_edits_made_before_or_during_a_run_are_kept(repo, capsys):
         assert path.read_text().endswith("\n   ") and not (repo / "figures").exists()
 
 
-def test_a_students_copy_runs_and_its_exercises_are_reported(repo, capsys):
+def test_a_folder_is_marked_whatever_each_student_did(repo):
     notebook = nbformat.read(f"notebooks/{NAME}.ipynb", as_version=4)
-    notebook.cells[2].source = "from skelnb.exercises import *\n@exercise('')\ndef check(x): expect(x, 1, 'x')"
-    notebook.cells += [new_code_cell(f"check({x})", metadata={"tags": ["exercise"]}) for x in (1, 2)]
-    (repo / "mine").mkdir()
-    nbformat.write(notebook, f"mine/{NAME}.ipynb")
-    assert run("mine", "--exercises") == 0
-    assert f"exercise 1 (check): passed\n{NAME}, exercise 2 (check): wrong" in capsys.readouterr().out
-    assert run("mine", "--publish") == 1
+    notebook.cells[2].source = "from skelnb.exercises import *\n@exercise('')\ndef check(f): expect(f(), 1, 'x')"
+    notebook.cells += [new_code_cell("def f(): ...\ncheck(f)", metadata={"tags": ["exercise"]}) for _ in range(2)]
+    nbformat.write(notebook, f"notebooks/{NAME}.ipynb")
+    (repo / "data").mkdir()
+    (repo / "data/README.md").touch()
+    assert cli.main(["copy", "handout", "--student"]) == 0
+    right = "def f(): return 1\ncheck(f)"
+    answers = {
+        "=ann": ["def f() return 1\ncheck(f)", right],
+        "bob": ["def f(): return 2\ncheck(f)", "def f(): return 1"],
+        "cy": [right, "import time; time.sleep(600)"],
+    }
+    (repo / "returned").mkdir()
+    (repo / "returned/dee.ipynb").write_text("{")
+    for student, sources in answers.items():
+        notebook = nbformat.read(f"handout/{NAME}.ipynb", as_version=4)
+        notebook.cells[3].source, notebook.cells[4].source = sources
+        nbformat.write(notebook, f"returned/{student}.ipynb")
+    assert run("returned", "--exercises", "--time-limit", "15", "--output", "out") == 0
+    marks = results.read_csv(repo / "out/marks.csv")
+    assert marks.notebook.tolist() == ["=ann", "=ann", "bob", "bob", "cy", "cy", "dee"]
+    assert marks.status.tolist() == ["wrong", "passed", "wrong", "passed", "passed", "not marked", "not marked"]
+    assert marks.passed.tolist() == [1] * 6 + [0] and "\n'=ann" in (repo / "out/marks.csv").read_text()
+    for row, reason in {0: "SyntaxError", 2: "you have 2", 5: "time limit of 15 s", 6: "not a notebook"}.items():
+        assert reason in marks.reason[row]
+    assert run("handout", "--publish") == 1
+
+
+@pytest.mark.parametrize("request_", ["0", "00", "start_here", "00_start_here", "00_start_here.ipynb"])
+def test_notebook_zero_can_be_chosen(repo, request_):
+    (repo / "notebooks/00_start_here.ipynb").touch()
+    assert [notebook.name for notebook in series.select([request_])] == ["00_start_here"]
+
+
+@pytest.mark.parametrize(
+    "text, value",
+    [
+        ("no", "no"),
+        ("16:9", "16:9"),
+        ("010", "010"),
+        ("2024-01-31", "2024-01-31"),
+        ("1e-3", 0.001),
+        ("False", False),
+        ("[1, 4]", [1, 4]),
+        ("{dims: 3}", {"dims": 3}),
+        ('{"ignore":["battery"]}', {"ignore": ["battery"]}),
+        (r"s(?P<subject>\d+)", r"s(?P<subject>\d+)"),
+    ],
+)
+def test_an_options_value_is_what_it_looks_like(text, value):
+    assert parse_value(text) == value and type(parse_value(text)) is type(value)
+
+
+def python(script):
+    environment = os.environ | {"PYTHONPATH": str(PACKAGE.parent)}
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment)
+
+
+def test_help_imports_nothing_slow():
+    done = python("""import atexit, sys
+from skelnb.run.cli import main
+atexit.register(lambda: print({"numpy", "nbformat"} & set(sys.modules)))
+main(["--help"])""")
+    assert "predict" in done.stdout and done.stdout.endswith("set()\n")
+
+
+def test_an_interruption_during_imports_is_one_line():
+    done = python("""import signal, sys
+from skelnb.run.cli import main
+sys.addaudithook(lambda event, args: event == "import" and args[0] == "numpy" and signal.raise_signal(signal.SIGINT))
+sys.exit(main(["data"]))""")
+    assert (done.returncode, done.stderr) == (130, "skelnb: interrupted.\n")
 
 
 def test_data_lists_every_set(home, capsys):

@@ -24,26 +24,31 @@ MEASURES = {"accuracy": "noise", "ms": None, "verdict": "decided"}
     [
         ({"accuracy": [94, 82, 70.5], "ms": 99, "evidence": "other words", "settings": "k=3"}, None),
         ({"accuracy": [79, 97, 70]}, "row [method=ours, data=x]: accuracy is 79"),
-        ({"accuracy": [97, 79, 70.6], "noise": 50}, "accuracy is 70.6, committed 70.0 (tolerance 0.5)"),
+        ({"accuracy": [97, 79, 70.6], "noise": 50}, "accuracy is 70.6, was 70.0 (tolerance 0.5)"),
         ({"accuracy": [97, 79, None]}, "accuracy is nan"),
         ({"verdict": ["holds", "not shown", "not shown"]}, None),
-        ({"verdict": ["contradicted", "holds", "not shown"]}, "verdict is contradicted, committed holds"),
+        ({"verdict": ["contradicted", "holds", "not shown"]}, "verdict is contradicted, was holds"),
         ({"method": ["ours", "paper", "SVM"]}, "row [method=kNN, data=x] is missing"),
         ({"extra": 1}, "column extra is in one table only"),
     ],
 )
 def test_what_counts_as_drift(tmp_path, monkeypatch, change, drift):
-    monkeypatch.setattr(results, "SERIES", tmp_path)
     for folder, table in ((tmp_path, TABLE), (tmp_path / "run", TABLE.assign(**change))):
         monkeypatch.setenv("SKELNB_RUN", str(folder))
         results.write_table(table, "scores", "x", results.Producer("07", "notebook 07"), MEASURES, ["evidence"])
-    found = "\n".join(compare.drifts(tmp_path / "run", "07"))
+    found = "\n".join(compare.drifts(tmp_path / "run/figures", tmp_path / "figures", ["07"])["scores_x.csv"])
     assert drift in found if drift else not found
 
 
 def test_a_missing_result_drifts_unless_only_a_long_run_makes_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(results, "SERIES", tmp_path)
     monkeypatch.setenv("SKELNB_RUN", str(tmp_path))
     for item in ("scores", "seeds"):
         results.write_table(TABLE, item, "x", results.Producer("07", ""), MEASURES, long=item == "seeds")
-    assert compare.drifts(tmp_path / "run", "07") == ["scores_x.csv: the run did not produce it."]
+    assert compare.drifts(tmp_path / "run", tmp_path / "figures", ["07"]) == {"scores_x.csv": ["it was not produced"]}
+
+
+def test_scores_come_before_wide_tables_of_detail(tmp_path, monkeypatch):
+    monkeypatch.setenv("SKELNB_RUN", str(tmp_path))
+    for item, measures in (("confusions", MEASURES), ("scores", {"accuracy": 0.5})):
+        results.write_table(TABLE, item, "x", results.Producer("07", ""), measures)
+    assert list(compare.drifts(tmp_path / "run", tmp_path / "figures", ["07"])) == ["scores_x.csv", "confusions_x.csv"]

@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 
-from skelnb.run import copies
+from skelnb.run import cli, copies
 from skelnb.run.series import select, tags
 
 
@@ -17,12 +17,12 @@ def cells_in(folder):
 @pytest.fixture(scope="module")
 def full(tmp_path_factory):
     folder = tmp_path_factory.mktemp("full")
-    assert copies.copy_notebooks(folder) == []
+    assert cli.main(["copy", str(folder)]) == 0
     return folder
 
 
 def test_the_student_edition_lacks_only_solutions_and_outputs(full, tmp_path):
-    copies.copy_notebooks(tmp_path, student=True)
+    cli.main(["copy", str(tmp_path), "--student"])
     everything, student = cells_in(full), cells_in(tmp_path)
     assert any("solution" in tags(cell) for cell in everything)
     assert [cell.source for cell in student] == [cell.source for cell in everything if "solution" not in tags(cell)]
@@ -36,10 +36,11 @@ def test_links_work_in_a_copy(full):
     assert links and not [link for link in links if not (full / link).exists()]
 
 
-def test_an_edit_survives_and_a_lost_notebook_returns(tmp_path):
+def test_an_edit_survives_and_a_lost_notebook_returns(tmp_path, capsys):
     first, second = (tmp_path / notebook.path.name for notebook in select(["01", "02"]))
     first.write_text("my work")
-    assert copies.copy_notebooks(tmp_path, student=True) == [first]
+    cli.main(["copy", str(tmp_path), "--student"])
+    assert f"{first} was already there" in capsys.readouterr().out
     assert first.read_text() == "my work" and second.exists()
 
 
