@@ -16,8 +16,8 @@ test: $(READY)
 check: $(READY)  ## Compare regenerated tables with the committed ones.
 	$(BIN)/skelnb check $(ARGS)
 
-lab: $(READY)
-	$(BIN)/jupyter lab notebooks $(ARGS)
+lab: $(READY)  ## Served from here, so that the notebooks' links to docs/ open.
+	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks $(ARGS)
 
 book: $(READY)  ## Build the book from the committed notebooks, without running them.
 	$(BIN)/skelnb book $(ARGS)

@@ -26,8 +26,9 @@ def outcome(cell: Any, otherwise: str = "Its check was not called.") -> dict[str
     for output in reversed(cell.get("outputs", [])):
         if "exercise" in output.get("metadata", {}):
             return output.metadata.exercise
-    if errors := [output for output in cell.get("outputs", []) if output.output_type == "error"]:
-        return {"status": WRONG, "reason": f"{errors[0].ename}: {errors[0].evalue}"}
+    for output in cell.get("outputs", []):
+        if output.output_type == "error" and output.ename != "KeyboardInterrupt":  # That one is the time limit's.
+            return {"status": WRONG, "reason": f"{output.ename}: {output.evalue}"}
     return {"status": "not marked", "reason": otherwise}
 
 

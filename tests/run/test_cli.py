@@ -184,12 +184,12 @@ def test_a_folder_is_marked_whatever_each_student_did(repo):
         notebook = nbformat.read(f"handout/{NAME}.ipynb", as_version=4)
         notebook.cells[3].source, notebook.cells[4].source = sources
         nbformat.write(notebook, f"returned/{student}.ipynb")
-    assert run("returned", "--exercises", "--time-limit", "15", "--output", "out") == 0
+    assert run("returned", "--exercises", "--time-limit", "12", "--output", "out") == 0
     marks = results.read_csv(repo / "out/marks.csv")
     assert marks.notebook.tolist() == ["=ann", "=ann", "bob", "bob", "cy", "cy", "dee"]
     assert marks.status.tolist() == ["wrong", "passed", "wrong", "passed", "passed", "not marked", "not marked"]
     assert marks.passed.tolist() == [1] * 6 + [0] and "\n'=ann" in (repo / "out/marks.csv").read_text()
-    for row, reason in {0: "SyntaxError", 2: "you have 2", 5: "time limit of 15 s", 6: "not a notebook"}.items():
+    for row, reason in {0: "SyntaxError", 2: "you have 2", 5: "time limit of 12 s", 6: "not a notebook"}.items():
         assert reason in marks.reason[row]
     assert run("handout", "--publish") == 1
 
