@@ -191,10 +191,10 @@ def test_a_wide_table_is_legible_and_shows_that_it_goes_on(site, page):
     style = "e => [getComputedStyle(e).textAlign, parseFloat(getComputedStyle(e).paddingLeft) > 5]"
     cells = [cell.evaluate(style) for cell in page.locator(".cell_output :is(th, td)").all()]
     assert cells == [["left", True], ["right", True]] * 2
-    box = page.locator(".cell_output.goes-on")
-    page.locator(".scroll-cue:has(+ .cell_output)").wait_for()
+    box = page.locator(".cell_output .goes-on")
+    page.locator(".cell_output .scroll-cue").wait_for()
     box.evaluate("e => e.scrollLeft = e.scrollWidth")
-    page.locator(".scroll-cue:has(+ .cell_output)").wait_for(state="hidden")
+    page.locator(".cell_output .scroll-cue").wait_for(state="hidden")
 
 
 @pytest.mark.parametrize("page", [390], indirect=True)
