@@ -32,12 +32,13 @@ function alignNumbers() {
 function cueScrolling() {
   for (const box of document.querySelectorAll("article :is(div, pre, mjx-container)")) {
     if (getComputedStyle(box).overflowX !== "auto") continue;
+    const cue = Object.assign(document.createElement("div"), { className: "scroll-cue", ariaHidden: "true" });
+    cue.textContent = "scroll for more →";
     const update = () => {
       const goesOn = box.scrollWidth - box.clientWidth - box.scrollLeft > 4;
       box.classList.toggle("goes-on", goesOn);
-      if (goesOn && !box.previousElementSibling?.matches(".scroll-cue")) {
-        box.insertAdjacentHTML("beforebegin", '<div class="scroll-cue" aria-hidden="true">scroll for more →</div>');
-      }
+      cue.style.visibility = goesOn ? "visible" : "hidden";
+      if (goesOn && !cue.isConnected) (box.closest("div.math") ?? box).before(cue);
     };
     box.addEventListener("scroll", update);
     new ResizeObserver(() => requestAnimationFrame(update)).observe(box);
