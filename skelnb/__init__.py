@@ -9,7 +9,7 @@ Both papers' methods can be read in an evening, in this order:
 5. dtw/search.py: DA-DTW's distance (Eq. 9), by brute force.
 6. dtw/classifiers.py: DTW-NN and DA-DTW (Algorithm 2).
 7. cnn/images.py: Du, Fu and Wang's skeleton images (their Eq. 1).
-8. cnn/network.py, cnn/crops.py, cnn/training.py and cnn/classifier.py: their network, its training and its vote.
+8. cnn/classifier.py, cnn/crops.py and cnn/training.py: their network, its training and its vote.
 
 dtw/fast/ gives the same answers sooner. datasets/ and evaluation/ run the experiments; report.py, results.py and plots/
 show them; run/ is the command. Nothing in toolkit/ is the papers', and it is loaded only when one of its names is used.

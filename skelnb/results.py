@@ -97,10 +97,16 @@ def read_csv(path: Path, text: Sequence[str] = ()) -> pd.DataFrame:
 
 
 def _latex(table: pd.DataFrame) -> str:
-    """A booktabs table. What all rows share of their provenance goes in a last line."""
-    shared = [name for name in PROVENANCE if table[name].nunique() <= 1]
-    note = "; ".join(f"{name}: {value}" for name in shared for value in table[name].dropna().unique() if value)
-    body = table.drop(columns=shared).style.format(escape="latex", precision=2, na_rep="").hide()
+    """A booktabs table. Whatever of its provenance the rows share, or each method's rows do, goes in a last line."""
+    shared = [name for name in (*PROVENANCE, "baseline") if name in table and table[name].nunique() <= 1]
+    notes = [f"{name}: {value}" for name in shared for value in table[name].dropna().unique() if value]
+    for name, key in (("settings", "method"), ("protocol", "data")):
+        if name not in shared and key in table and (table.groupby(key)[name].nunique() <= 1).all():
+            shared.append(name)
+            notes += [f"{owner}: {value}" for owner, value in table[[key, name]].drop_duplicates().values if value]
+    note = "; ".join(notes)
+    columns = [name for name in dict.fromkeys(["data", *table]) if name not in shared]
+    body = table[columns].style.format(escape="latex", precision=2, na_rep="").hide()
     text = body.format_index(escape="latex", axis=1).to_latex(hrules=True)
     note = pd.DataFrame([[note]]).style.format(escape="latex").hide().hide(axis=1).to_latex().splitlines()[1]
     text += "\n\\par{\\footnotesize " + note.removesuffix(" \\\\") + "}\n"

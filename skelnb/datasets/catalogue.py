@@ -228,7 +228,12 @@ def load_first(defaults: Sequence[str], dataset: Any = None, **options: Any) -> 
     return data
 
 
+def load_available(names: Sequence[str]) -> list[Dataset]:
+    """Those of some catalogue sets that can be had whole."""
+    return [data for data in map(_whole, names) if data]
+
+
 def load_present(defaults: Sequence[str], dataset: Any = None, **options: Any) -> list[Dataset]:
     """The data set asked for, or else every whole one among `defaults`, or else one stand-in."""
-    present = [] if dataset is not None or options else [data for data in map(_whole, defaults) if data]
+    present = [] if dataset is not None or options else load_available(defaults)
     return present or [load_first(defaults, dataset, **options)]

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ..dtw.classifiers import Match
 from ..skeleton import Skeleton
-from .style import COLORS
+from .style import COLORS, GREY
 
 
 def cost_image(ax: Any, cost: np.ndarray, path: np.ndarray | None = None, unit: str = "", title: str = "") -> None:
@@ -40,6 +40,17 @@ def confusion(predicted: pd.DataFrame, classes: Sequence[Any]) -> tuple[Any, pd.
     ax.set_yticks(range(len(classes)), classes)
     ax.set(xlabel="predicted class", ylabel="true class")
     return figure, counts
+
+
+def intervals(ax: Any, table: pd.DataFrame, label: str, column: str = "difference") -> None:
+    """A dot and a line from `low` to `high` for each row, from the top down. Differences get a line at zero."""
+    rows = np.arange(len(table))
+    ax.hlines(rows, table.low, table.high, color=COLORS[0])
+    ax.plot(table[column], rows, "o", color=COLORS[0], label="ours, with its 95% interval")
+    if column == "difference":
+        ax.axvline(0, color=GREY, linewidth=1, zorder=0)
+    ax.set_yticks(rows, map(str, table.index))
+    ax.set(xlabel=label, ylim=(max(len(table), 1) - 0.4, -0.6))
 
 
 def bars(ax: Any, values: pd.Series, label: str, colors: Any = COLORS[0], digits: int = 1) -> None:
