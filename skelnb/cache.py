@@ -31,13 +31,16 @@ def key_of(*things: Any) -> str | None:
     An object with a method `_cache_identity` is keyed by what that returns.
     """
     modules: set[str] = set()
+    templates: set[int] = set()  # An ensemble seeds the copies that it makes of its `estimator`.
     unseeded = False
 
     class Visitor(pickle.Pickler):
         def reducer_override(self, thing: Any) -> Any:
             nonlocal unseeded
             modules.add(thing.__module__ if isinstance(thing, type | FunctionType) else type(thing).__module__)
-            unseeded |= _needs_seed(thing)
+            unseeded |= _needs_seed(thing) and id(thing) not in templates
+            if hasattr(thing, "random_state"):
+                templates.add(id(getattr(thing, "estimator", None)))
             if hasattr(type(thing), "_cache_identity"):
                 return tuple, ([type(thing), thing._cache_identity()],)
             return NotImplemented

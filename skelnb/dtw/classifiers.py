@@ -133,7 +133,7 @@ class DTWNNClassifier(_WarpingClassifier):
     Parameters
     ----------
     search : "pruned" skips clips that a lower bound rules out; "brute" warps them all. Both are exact.
-    band : the Sakoe-Chiba radius: a path pairs frames i and j only if |i - j| <= band. None sets no limit.
+    band : the Sakoe-Chiba radius: a path pairs frames i and j only if `abs(i - j) <= band`. None sets no limit.
 
     >>> X = [[[0], [1], [2]], [[2], [1], [0]]]  # (clips, frames, features)
     >>> DTWNNClassifier("brute").fit(X, ["up", "down"]).predict([[[0], [0], [1], [2]]]).tolist()

@@ -108,10 +108,8 @@ def _table(runs: Mapping[str, Sequence[pd.DataFrame]], baseline: str) -> pd.Data
     for chosen in [[n] for n in range(n_sets)] + [list(range(n_sets))] * (n_sets > 1):
         people = {method: pd.concat([by_subject(own[n]) for n in chosen]) for method, own in runs.items()}
         for method, own in people.items():
-            row = {
-                "method": method,
-                "accuracy": sum(scores(runs[method][n]).accuracy.mean() for n in chosen) / len(chosen),
-            }
+            accuracies = [scores(runs[method][n]).accuracy.mean() for n in chosen]
+            row = {"method": method, "accuracy": sum(accuracies) / len(chosen)}
             row |= {} if method == baseline else dict(effect(own, people[baseline]).rename({"difference": "gain"}))
             about = own.iloc[0] if len(chosen) == 1 else {"data": f"mean of {n_sets} data sets", "protocol": ""}
             rows.append(row | {"data": about["data"], "protocol": about["protocol"], "settings": own.settings.iloc[0]})

@@ -1,0 +1,30 @@
+"""The record of a reader's tries on notebook 00's bench."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+
+from .. import results
+from ..evaluation import accuracy_interval
+from .charts import intervals
+
+
+def summary(run: pd.DataFrame) -> dict[str, Any]:
+    """One row for a result of `evaluate`, with its three commonest mistakes."""
+    mistakes = run[~run.correct].groupby(["truth", "predicted"]).size().nlargest(3)
+    confusions = "; ".join(f"{truth} → {guess} ({n})" for (truth, guess), n in mistakes.items())
+    about = run.iloc[0][["method", "settings", "data", "protocol"]]
+    return {**about, **accuracy_interval(run), "commonest confusions": confusions}
+
+
+def record(report: Any, run: pd.DataFrame) -> None:
+    """Add a result of `evaluate` to the run folder's history, and show all the tries in it."""
+    measures = dict.fromkeys(["accuracy", "low", "high"], 1)
+    report.on(run.data.iloc[0]).save(pd.DataFrame([summary(run)]), "bench", measures, ["commonest confusions"])
+    tries = results.history("bench").drop(columns="origin")
+    tries.index = pd.RangeIndex(1, len(tries) + 1, name="try")
+    report.table(tries, "Every try so far, with the newest last: accuracy in percent, and its 95% interval.")
+    figure, ax = plt.subplots(figsize=(6, 0.9 + 0.3 * len(tries)))
+    intervals(ax, tries.set_axis(tries.index.astype(str) + ": " + tries.method), "accuracy (%)", "accuracy")
+    report.on("; ".join(tries.data.unique())).figure(figure, "Each try adds a line, as long as its interval.")
