@@ -9,11 +9,19 @@ import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
-from .repair import apply_confidence, place_unseen_joints, repair, typical_pose
-from .skeleton import Skeleton
+from .axes import check_x_first, third_is_score
+from .repair import (
+    apply_confidence,
+    like_scores,
+    place_unseen_joints,
+    repair,
+    typical_pose,
+    unswap_hands,
+    without_markers,
+)
+from .skeleton import NamedClip, Skeleton
 
 LARGEST_VALUE = 1e12  # Sums of squares must fit in float32.
-_FEWEST_PIXELS = 20  # No body in metres, or in shares of an image, is this large.
 
 
 def as_clips(X: Any) -> Sequence[Any]:
@@ -60,67 +68,73 @@ def check_clips(
 ) -> list[np.ndarray]:
     """Raw clips as finite (frames, joints, 2 or 3) arrays, repaired as files are. Clean ones are not copied.
 
-    A joint that a clip never shows is placed as in `pose`, the `typical_pose` of the training clips,
-    or else as in these clips.
+    Training clips come without `dims`, and are judged together. Later ones come with the training clips' `dims` and
+    `typical_pose`, which places a joint that is never seen, and each is judged alone.
 
     >>> padded = np.pad(np.ones((5, 3, 2)), [(0, 4), (0, 0), (0, 0)])
     >>> check_clips([padded], Skeleton.points(3))[0].shape
     (5, 3, 2)
     """
-    arrays = [_raw_frames(values, number, skeleton) for number, values in enumerate(as_clips(X))]
+    X = as_clips(X)
+    arrays = [_raw_frames(values, number, skeleton, dims) for number, values in enumerate(X)]
     if not arrays:
         raise ValueError("No clips were given.")
-    dims = dims or _count_coordinates(arrays)
+    coordinates = dims or _count_coordinates(X, arrays, skeleton)
     unfinished = []
     for number, array in enumerate(arrays):
-        arrays[number] = clip = check_frames(array, number, skeleton, dims)
-        if not (_is_finite(clip) and (clip.all() or clip.any(axis=2).all())):
+        clip = _without_scores(array, number, coordinates)
+        if _is_finite(clip) and (clip.all() or clip.any(axis=2).all()):
+            arrays[number] = unswap_hands(clip, skeleton)
+        else:
             arrays[number] = repair(clip, f"clip {number}", skeleton)[0]
             unfinished.append(number)
-    if unfinished:
-        pose = typical_pose(arrays) if pose is None else pose
-        for number in unfinished:
-            place_unseen_joints(arrays[number], skeleton, pose)
-            check_array(arrays[number], number, dict.fromkeys(["frames", "joints", "coordinates"]))
+    if unfinished and pose is None and not dims:
+        pose = typical_pose(arrays)
+    for number in unfinished:
+        place_unseen_joints(arrays[number], skeleton, typical_pose([arrays[number]]) if pose is None else pose)
+        check_array(arrays[number], number, dict.fromkeys(["frames", "joints", "coordinates"]))
     return arrays
 
 
 def check_frames(values: Any, number: int, skeleton: Skeleton, dims: int | None = None) -> np.ndarray:
-    """One clip or recording as (frames, joints, 2 or 3), not repaired: a joint of zero confidence becomes NaN."""
-    array = _raw_frames(values, number, skeleton)
-    dims = dims or _count_coordinates([array])
-    extra = array[..., dims:]
-    if extra.size and array.shape[2] <= dims + 2 and _is_confidence(extra, 1.2 if dims == 2 else 3):
-        return apply_confidence(array[..., :dims], extra[..., 0], skeleton)
-    _check_shape(array, number, {"frames": None, "joints": len(skeleton.joints), "coordinates": dims})
-    return array
+    """One clip or recording as (frames, joints, 2 or 3), not repaired: a joint of no confidence becomes NaN."""
+    array = _raw_frames(values, number, skeleton, dims)
+    return _without_scores(array, number, dims or _count_coordinates([values], [array], skeleton))
 
 
-def _raw_frames(values: Any, number: int, skeleton: Skeleton) -> np.ndarray:
+def _raw_frames(values: Any, number: int, skeleton: Skeleton, dims: int | None) -> np.ndarray:
     if isinstance(values, pd.DataFrame):
         raise ValueError(
             f"clip {number} is a table, whose headers must be read first. "
             "Use skelnb.load_dataset(tables, skeleton=...).clips, with the model's skeleton."
         )
-    array, n_joints = _numbers(skeleton.arranged(values), number), len(skeleton.joints)
-    if array.ndim == 2 and array.shape[1] in range(2 * n_joints, 6 * n_joints, n_joints):
-        advice = f" If a row holds one joint after another, use clip.reshape(len(clip), {n_joints}, -1)."
-    else:
-        advice = " To give one clip, put it in a list." if array.ndim == 2 and len(array) == n_joints else ""
+    array = _numbers(skeleton.arranged(values), number)
+    n_joints = len(skeleton.joints)
+    if array.ndim == 2 and array.shape[1] >= 2 * n_joints and (len(array) != n_joints or array.shape[1] > 5):
+        from .toolkit.loader import read_rows  # A frame in each row is read as a file's rows are.
+
+        return read_rows(array, f"clip {number}", skeleton, dims)
+    advice = " To give one clip, put it in a list." if array.ndim == 2 and len(array) == n_joints else ""
     _check_shape(array, number, {"frames": None, "joints": n_joints, "coordinates": None}, advice)
     return array
 
 
-def _count_coordinates(arrays: Sequence[np.ndarray]) -> int:
-    """2 or 3. Beside pixels, a third value that stays between 0 and 1 is a confidence."""
-    if arrays[0].shape[2] == 3 and all(_is_confidence(array[..., 2:], 1.2) for array in arrays):
-        first = np.nan_to_num(arrays[0], posinf=0, neginf=0)
-        return 2 if first[..., 2:].any() and np.ptp(first[..., :2], axis=1).max() > _FEWEST_PIXELS else 3
-    return min(max(arrays[0].shape[2], 2), 3)
+def _count_coordinates(given: Iterable[Any], arrays: list[np.ndarray], skeleton: Skeleton) -> int:
+    dims = min(max(arrays[0].shape[2], 2), 3)
+    if all(isinstance(clip, NamedClip) for clip in given):  # The loader has judged them, or been told.
+        return dims
+    if all(array.shape[2] == 3 for array in arrays) and third_is_score(arrays, skeleton):
+        dims = 2
+    if dims == 2:
+        check_x_first(arrays, skeleton)
+    return dims
 
 
-def _is_confidence(values: np.ndarray, most: float) -> bool:
-    return not ((values < 0) | (values > most)).any()
+def _without_scores(array: np.ndarray, number: int, dims: int) -> np.ndarray:
+    if dims < array.shape[2] <= dims + 2 and like_scores(array[..., dims:]):
+        array = apply_confidence(array[..., :dims], array[..., dims])
+    _check_shape(array, number, {"frames": None, "joints": array.shape[1], "coordinates": dims})
+    return without_markers(array)
 
 
 def _is_finite(array: np.ndarray) -> bool:

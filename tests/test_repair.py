@@ -98,11 +98,11 @@ def test_repair_counts_and_is_idempotent(toy):
     [
         ([np.ones((4, 20, 3)), np.zeros((4, 20, 3))], "clip 1: no frame is left"),
         ([np.full((4, 20, 3), np.nan)], "clip 0: no frame is left"),
-        ([np.full((4, 20, 3), 1e13)], "clip 0 holds .* beyond"),
+        ([np.full((4, 20, 3), [1, 1, 1e13])], "clip 0 holds .* beyond"),
         ([np.full((4, 20, 4), -0.5)], "clip 0 has shape"),
         ([np.ones((4, 20, 7))], "clip 0 has shape"),
         ([np.ones((4, 20, 1))], "clip 0 has shape"),
-        ([np.ones((4, 60))], r"reshape\(len\(clip\), 20, -1\)"),
+        ([np.ones((4, 61))], "clip 0: its 61 numbers a frame do not fit"),
         (np.ones((4, 20, 3)), "put it in a list"),
         ([pd.DataFrame(np.ones((4, 60)))], "clip 0 is a table.*load_dataset"),
         (pd.DataFrame(np.ones((4, 60))), "list of clips, not a DataFrame"),

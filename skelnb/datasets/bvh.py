@@ -41,6 +41,12 @@ def read_bvh(text: str) -> tuple[np.ndarray, Skeleton]:
     return np.stack([places[joint] for joint in range(len(names))], axis=1), Skeleton(names, parents)
 
 
+def frame_rate(text: str) -> float | None:
+    """The frames a second that a file's Frame Time gives."""
+    seconds = float(re.findall(r"Frame Time:\s*(\S+)", text, re.IGNORECASE)[0])
+    return 1 / seconds if seconds > 0 else None
+
+
 def _hierarchy(text: str) -> tuple[list[str], list[int], list[np.ndarray], list[list[str]]]:
     """Each node's name, parent, offset and channels."""
     names, parents, offsets, channels, above = [], [], [], [], [-1]  # type: ignore[var-annotated]

@@ -9,20 +9,21 @@ from typing import Any
 
 import numpy as np
 
+from ...axes import third_is_score
 from ...datasets.sources import naming
-from ...layouts import HAND, HOLISTIC, LAYOUTS, MEDIAPIPE, TWO_HANDS
 from ...repair import apply_confidence, lost_joints
 from ...skeleton import Skeleton
+from ..aspect import widened
+from ..trackers import HAND, HOLISTIC, LAYOUTS, MEDIAPIPE, TWO_HANDS
 from . import holistic
 from .clips import Clip
 from .headers import SEVERAL_PEOPLE
+from .joints import BY_AXIS
 from .options import Options
 
 _BY_COUNT = {len(layout.joints): layout for layout in (HAND, MEDIAPIPE, TWO_HANDS)}
 _PERSON = r"(?i)^(EndSite)?(.*:|(?:person|player|skeleton|user|p)[\W_]?\d+[\W_]+(?=.))"
-_SIDED_FINGERS = Skeleton.points([name.replace(" hand", "") for name in TWO_HANDS.joints])
-_GROUPS = {
-    "face": [],
+_PARTS = {
     "left|^lh?$|^lhand": TWO_HANDS.joints[:21],
     "right|^rh?$|^rhand": TWO_HANDS.joints[21:],
     "pose|body": MEDIAPIPE.joints,
@@ -47,40 +48,33 @@ def _without_person(names: Sequence[str]) -> list[str]:
 
 @lru_cache(maxsize=16)
 def _in_full(names: tuple[str, ...], sided: bool = False) -> list[str]:
-    """MediaPipe's names for its numbered landmarks, with "" for the face's. Other names lose a shared affix.
-
-    With `sided`, a lone hand is named as one of two.
-    """
-    parts = [re.fullmatch(r"(.*?)[\W_]*(\d+)\D*", name) for name in names]
+    """The joints' names as the layouts have them. With `sided`, a lone hand is named as one of two."""
     bare = _without_person(names)
-    if sum(map(bool, parts)) < len(HAND.joints):
-        # Such as HipP and HeadP, for positions.
-        ending = len(commonprefix([name[::-1] for name in bare])) * (len(bare) > 9)
-        bare = [re.sub("(?i)naval", "navel", name[: len(name) - ending] or name) for name in bare]
-        if len(bare) == 42 and -1 not in (order := _SIDED_FINGERS.places(bare)):
-            return [TWO_HANDS.joints[joint] for joint in np.argsort(order)]
-        return bare
-    groups: dict[str, dict[int, int]] = defaultdict(dict)
-    for place, part in enumerate(parts):
-        if part:
-            groups[part[1].casefold()][int(part[2])] = place
+    if sum(bool(re.search(r"\d", name)) for name in names) >= len(HAND.joints):
+        return _landmarks(names, sided) or list(names)
+    ending = len(commonprefix([name[::-1] for name in bare])) if len(bare) > 9 else 0  # HipP and HeadP, for positions.
+    return [re.sub("(?i)naval", "navel", name[: len(name) - ending] or name) for name in bare]
+
+
+def _landmarks(names: tuple[str, ...], sided: bool) -> list[str] | None:
+    """MediaPipe's names for numbered landmarks such as left_hand_4, with "" for the face's; or None if they are not."""
+    groups: dict[str, dict[int, int]] = defaultdict(dict)  # For each prefix, the place of each number.
+    for place, name in enumerate(names):
+        if match := re.fullmatch(r"(.*?)[\W_]*(\d+)\D*", name):
+            groups[match[1].casefold()][int(match[2])] = place
     full = list(names)
-    unsided = sorted(group for group in groups if re.fullmatch(r"(h|hand)?[\W_]?\d", group))
-    sides = dict(zip(unsided, ("left", "right"), strict=True)) if len(unsided) == 2 else {}
-    for group, places in groups.items():
-        known = next(
-            (joints for pattern, joints in _GROUPS.items() if re.search(pattern, sides.get(group, group))), None
-        )
+    for prefix, places in groups.items():
+        joints = next((part for pattern, part in _PARTS.items() if re.search(pattern, prefix)), [])
         if len(places) == len(names) and len(names) in _BY_COUNT and not (sided and len(names) == len(HAND.joints)):
-            known = _BY_COUNT[len(places)].joints
+            joints = _BY_COUNT[len(names)].joints
+        elif "face" in prefix and len(places) < len(names):
+            joints = [""] * len(places)
         numbers = sorted(places)
-        if known == [] and len(places) < len(names):
-            known = [""] * len(numbers)
-        if not known or numbers != list(range(numbers[0], numbers[0] + len(known))):
-            return list(names)
-        for number, name in zip(numbers, known, strict=True):
-            full[places[number]] = name
-    return full if len(set(filter(None, full))) == len(list(filter(None, full))) else list(names)
+        if numbers != list(range(numbers[0], numbers[0] + len(joints))):
+            return None
+        for number, joint in zip(numbers, joints, strict=True):
+            full[places[number]] = joint
+    return full if len(set(filter(None, full))) == len(list(filter(None, full))) else None
 
 
 def _is_numbered(names: list[str]) -> bool:
@@ -101,7 +95,8 @@ def _in_image(values: np.ndarray) -> bool:
 
 def _name_holistic(clips: list[Clip], options: Options) -> None:
     """Name points that are Holistic's pose, face and hands, but unnamed or numbered in one run."""
-    count, names = clips[0].points.values.shape[1], clips[0].points.names
+    count = clips[0].points.values.shape[1]
+    names = clips[0].points.names
     if count < 75 or any((clip.points.values.shape[1], clip.points.names) != (count, names) for clip in clips):
         return
     if names and (
@@ -138,7 +133,7 @@ def _find_skeleton(clips: list[Clip], options: Options) -> Skeleton:
         full = [name for name in _in_full(tuple(names)) if name]
     if _is_numbered(names) and full != names:
         said = re.search("landmark|^lm|hand|pose", names[0], re.IGNORECASE)
-        if not (said or _in_image(_sample(alike)) or (count == 33 and first.points.is_scored)):
+        if not (said or _in_image(_sample(alike)) or (count == 33 and first.points.confidence is not None)):
             return Skeleton.points(names)
     for title, layout in LAYOUTS.items():
         places = layout.places(full)
@@ -152,6 +147,8 @@ def _find_skeleton(clips: list[Clip], options: Options) -> Skeleton:
 
 def _order(skeleton: Skeleton, names: list[str], is_long: bool, options: Options) -> list[int]:
     """Where each of the skeleton's joints is among a file's, or -1 if it is absent."""
+    if names == skeleton.joints:
+        return list(range(len(names)))
     full = _in_full(tuple(names), len(skeleton.hands) == 2)
     anyones = Skeleton.points(_without_person(skeleton.joints)).places(_without_person(names))
     places = max(skeleton.places(names), skeleton.places(full), anyones, key=lambda places: -places.count(-1))
@@ -178,30 +175,52 @@ def _order(skeleton: Skeleton, names: list[str], is_long: bool, options: Options
     return places
 
 
+def check_not_by_axis(clips: list[Clip]) -> None:
+    """If a row's every x comes before its every y, the pairs that were taken for points lie along the diagonal."""
+    poses = [clip.points.values[len(clip.points.values) // 2] for clip in clips if clip.points.is_from_rows]
+    poses = [pose[~lost_joints(pose)] for pose in poses if pose.shape[1] == 2]
+    poses = [pose for pose in poses if len(pose) > 5]
+    on_diagonal = [np.median(np.abs(pose[:, 0] - pose[:, 1])) < pose.std() / 2 for pose in poses]
+    if sum(map(len, poses)) > 100 and np.mean(on_diagonal) > 0.9:
+        raise ValueError(BY_AXIS)
+
+
+def find_scores(clips: list[Clip], options: Options) -> None:
+    """Where nothing says what each joint's third number is, judge it as `fit` judges an array's."""
+    points = [clip.points for clip in clips]
+    if options.dims or any(own.skeleton or own.confidence is not None or own.values.shape[2] != 3 for own in points):
+        return
+    alike = [own.values for own in points if own.values.shape[1] == points[0].values.shape[1]]
+    if not third_is_score(alike, options.skeleton):
+        return
+    if points[0].names:
+        raise ValueError("the columns named z behave like a confidence: give dims=2 if they are one, or else dims=3.")
+    options.dims = 2
+    options.note("Each joint's third number was taken for a confidence; dims=3 says that it is z.")
+    for own in points:
+        own.confidence = own.values[..., 2]
+        own.values = own.values[..., :2]
+
+
 def arrange(clips: list[Clip], options: Options) -> tuple[Skeleton, list[np.ndarray]]:
     """The skeleton, and each clip's coordinates in its order, with NaN for a joint that is lost."""
     _name_holistic(clips, options)
     skeleton = options.skeleton or _find_skeleton(clips, options)
-    hands, orders, arrays = skeleton.hands, {}, []
+    wanted = len(skeleton.joints), clips[0].points.values.shape[2]
+    orders = {}
+    arrays = []
     for clip in clips:
-        values, confidence, names = clip.points.values, clip.points.confidence, clip.points.names
+        points = clip.points
+        values = points.values if points.confidence is None else apply_confidence(points.values, points.confidence)
         with naming(clip.name):
-            if names:
-                if (key := (*names, clip.is_long)) not in orders:
-                    orders[key] = np.array(_order(skeleton, names, clip.is_long, options))
-                values = np.where((orders[key] < 0)[:, None], np.nan, values[:, orders[key]])
-                confidence = None if confidence is None else confidence[:, orders[key]]
-            if values.shape[1:] != (wanted := (len(skeleton.joints), clips[0].points.values.shape[2])):
+            if points.names:
+                if (key := (*points.names, clip.is_long)) not in orders:
+                    orders[key] = np.array(_order(skeleton, points.names, clip.is_long, options))
+                values = values.take(orders[key], axis=1)
+                values[:, orders[key] < 0] = np.nan
+            if values.shape[1:] != wanted:
                 raise ValueError(f"its frames have shape {values.shape[1:]}, not {wanted} as (joints, coordinates).")
-            if options.aspect:
-                if np.median(np.abs(np.nan_to_num(values[..., :2]))) > 3:
-                    raise ValueError("aspect= is for coordinates that are fractions of the image, and these are not.")
-                values = values * [options.aspect, 1, options.aspect][: values.shape[2]]  # z has the scale of x.
-        if confidence is not None and (unfilled := ~confidence.any(axis=0)).sum() >= len(HAND.joints):
-            confidence = confidence + unfilled  # MediaPipe leaves it at zero for the hands and the face.
-        arrays.append(values if confidence is None else apply_confidence(values, confidence, skeleton))
-        if len(hands) == 2 and skeleton.parents[hands[0][0]] < 0:  # With no body, an absent hand lies on the other.
-            for hand, other in (hands, hands[::-1]):
-                if lost_joints(arrays[-1][:, hand]).all():
-                    arrays[-1][:, hand] = arrays[-1][:, other[:1]]
+            if options.aspect and np.median(np.abs(np.nan_to_num(values[..., :2]))) > 3:
+                raise ValueError("aspect= is for coordinates that are fractions of the image, and these are not.")
+        arrays.append(widened(values, options.aspect or 1))
     return skeleton, arrays

@@ -1,10 +1,10 @@
-"""The clips below a folder, and what their paths say of class, subject and split."""
+"""The files below a folder that hold clips, and those that do not."""
 
 import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +13,18 @@ from .bodies import natural
 from .clips import Clip, build
 from .headers import NoData
 from .options import Options
-from .readers import READERS, REFUSALS, open_array, read
+from .readers import READERS, REFUSALS, UNKNOWN_FORMAT, open_array, read
 
 MAX_FILE_BYTES = 200 * 10**6
 MAX_TOTAL_BYTES = 4 * 10**9
 MAX_FILES = 300_000
-_SUBJECT = r"(?:subject|person|participant|signer|performer|volunteer)[ _-]?(\d+)"
-_SHORT_SUBJECT = r"(?:s|p|subj?|user|actor)[ _-]?(\d+)"  # Only for a folder above or below a class.
-_TAKE = r"(take|trial|clip|video|vid|sample|seq|sequence|recording|rep|session)[ _-]?\d+"
 _NOTES = r"meta(data)?|info|readme|notes?|config|settings|summary|labels|classes"
-_NTU = r"S\d{3}C\d{3}P(\d{3})R\d{3}(A\d{3})"  # Set-up, camera, person, repeat and action.
-_PART = r"(?i)((?P<train>train(ing)?)|(?P<test>test(ing)?)|(?P<validation>val(id|idation)?|dev))([ _-]?(data|set))?"
 _NO_CLASS = r"(video|image|img|plot|figure|doc|note|log|model|output|result|script|frame)s?|media|raw|src|old"
 
 
 def check_size(file: Path) -> int:
+    if not file.exists():
+        raise ValueError(f"There is no file or folder {file}.")
     if (size := file.stat().st_size) > MAX_FILE_BYTES:
         raise ValueError(f"{file} is over the limit of {MAX_FILE_BYTES // 10**6} MB a file. Split it.")
     return size
@@ -39,7 +36,8 @@ def _list_files(root: Path, skipped: list[str]) -> dict[Path, list[Path]]:
     def refuse(error: OSError) -> None:
         raise ValueError(f"{error.filename} cannot be read: {error.strerror}.")
 
-    folders, count, size = {}, 0, 0
+    folders = {}
+    count = size = 0
     for folder, below, names in os.walk(root, onerror=refuse, followlinks=True):
         here = Path(folder)
         hidden = {name for name in below + names if name.startswith((".", "__", "~$"))}
@@ -96,7 +94,9 @@ def read_folder(root: Path, options: Options, skipped: list[str]) -> list[Clip]:
     """Every clip below a folder. The files that hold none are added to `skipped`."""
     folders = _list_files(root, skipped)
     readable = {folder: [f for f in files if f.suffix.lower() in READERS] for folder, files in folders.items()}
-    clips, used, causes = [], set(), {}  # type: ignore[var-annotated]
+    clips = []
+    used: set[Path] = set()
+    causes = {}
     for folder, files in sorted(readable.items(), key=lambda item: item[0] == root):
         if folder == root and clips:
             break  # Beside class folders, a file has no class.
@@ -142,112 +142,6 @@ def _check_strays(root: Path, folders: dict[Path, list[Path]], used: set[Path], 
                 raise ValueError(f"{file.relative_to(root).as_posix()}: {REFUSALS[file.suffix.lower()]}")
         if strays and folder not in holders:
             file = next((file for file in strays if file in causes), strays[0])
-            cause = causes.get(file, f"clips are read from {', '.join(READERS)} files.")
+            cause = causes.get(file, UNKNOWN_FORMAT)
             advice = " If that folder is no class, move it out." if folder != root else ""
             raise ValueError(f"No clip could be read in {folder}. {file.name}: {cause}{advice}")
-
-
-def apply_paths(clips: list[Clip], options: Options) -> list[str | None]:
-    """Give the clips the classes and subjects that their paths name; return each one's part of a split."""
-    paths = [clip.path for clip in clips]
-    folders = [path.split("/")[:-1] for path in paths]
-    parts = [next(filter(None, map(_part, os.path.splitext(path)[0].split("/"))), None) for path in paths]
-    if None in parts or "train" not in parts or (len(set(parts)) < 2 and len(folders[0]) < 2):
-        parts = [None] * len(paths)
-    classes = []
-    # Where files share one name, as in wave/3/keypoints.npy, their folders' numbers tell the takes apart.
-    take = _TAKE + r"|\d+" * (len({path.rpartition("/")[2] for path in paths}) == 1)
-    is_still = all(len(clip.points.values) == 1 for clip in clips)
-    shared = set(folders[0]).intersection(*folders)
-    for clip, path, own, part in zip(clips, paths, folders, parts, strict=True):
-        own = [folder for folder in own if not part or _part(folder) != part]
-        subject, holder = _search(options.subjects, "subjects", path, options) or _usual_subject(path, own, options)
-        clip.subject = subject if _is_pattern(options.subjects, options) else clip.subject or subject
-        if holder in own and (len(own) > 1 or re.fullmatch(rf"[^\W\d]*[ _-]?{re.escape(subject or '')}", holder)):
-            own.remove(holder)
-        own = [folder for folder in own if folder not in shared] or own[-1:]
-        if len(own) > 1 and re.fullmatch(take, own[-1], re.IGNORECASE):
-            if is_still:
-                raise ValueError(f"{path} holds one frame, as do the others. Join each take's frames in one file.")
-            options.leave_out("the numbers of the takes' folders")
-            own.pop()
-        if found := _search(options.labels, "labels", path, options):
-            clip.label, own = found[0], []
-        if len(own) > 1 and clip.label is None and isinstance(options.labels, Mapping | None):
-            patterns = [f"^{'[^/]+/' * path.split('/').index(folder)}([^/]+)" for folder in own]
-            option = "subjects" if len(own) == 2 and subject is None else "labels"
-            offers = "; ".join(f"{option}={p!r} if it is {f!r}" for p, f in zip(patterns, own, strict=True))
-            raise ValueError(f"{path}: it lies below several folders. Say which is the {option[:-1]}: {offers}.")
-        if ntu := re.search(_NTU, path):
-            clip.subject, own = clip.subject or ntu[1], own or [ntu[2]] * (not found and len(paths) > 1)
-        classes.append(own[0] if len(own) == 1 else None)
-    if clips[0].label is None and isinstance(options.labels, Mapping | None):
-        _check_not_people(classes, paths)
-    _choose_labels(clips, classes, options)
-    return parts
-
-
-def _part(name: str) -> str | None:
-    match = re.fullmatch(_PART, name)
-    return match and next(part for part, text in match.groupdict().items() if text)
-
-
-def _is_pattern(given: Any, options: Options) -> bool:
-    return isinstance(given, str) and given not in options.met
-
-
-def _search(given: Any, option: str, path: str, options: Options) -> tuple[str, str] | None:
-    """What a pattern finds in a path, and the folder or file in which it lies."""
-    if not _is_pattern(given, options):
-        return None
-    try:
-        match = re.search(given, path, re.IGNORECASE)
-    except re.error as error:
-        raise ValueError(f"{option}={given!r} is not a regular expression: {error}.") from None
-    if not match:
-        raise ValueError(
-            f"{path}: {option}={given!r} is neither one of its columns nor a pattern that its path matches."
-        )
-    group = match.lastindex or 0
-    return match[group].strip("/"), path.split("/")[path.count("/", 0, match.start(group) + 1)]
-
-
-def _usual_subject(path: str, folders: list[str], options: Options) -> tuple[str | None, str]:
-    for part in path.split("/"):
-        short = (
-            (len(folders) > 1 or isinstance(options.labels, str))
-            and part in folders
-            and re.fullmatch(_SHORT_SUBJECT, part, re.IGNORECASE)
-        )
-        if match := re.search(_SUBJECT, part, re.IGNORECASE) or short:
-            return match[1], part
-    return None, ""
-
-
-def _check_not_people(classes: list[str | None], paths: list[str]) -> None:
-    """Stop at S01/wave.csv and S02/wave.csv, whose files are more like classes than their folders are."""
-    stems = {Path(path).stem for path in paths}
-    like_people = all(own and re.fullmatch(_SHORT_SUBJECT, own, re.IGNORECASE) for own in classes)
-    if like_people and 1 < len(stems) < len(paths) and not re.search(r"\d", "".join(stems)):
-        advice = r"labels=r'([^/]+)\.' if the files name the classes, or labels='([^/]+)/' if the folders do"
-        raise ValueError(f"{paths[0]}: its folder may be a person. Give {advice}.")
-
-
-def _choose_labels(clips: list[Clip], classes: list[str | None], options: Options) -> None:
-    """A label column outranks the folders, unless it is constant, or numbers that stand for the folders' names."""
-    labels = [clip.label for clip in clips]
-    if any(classes) and None not in labels:
-        coded = len(set(zip(labels, classes, strict=True))) == len(set(labels)) == len(set(classes))
-        if (
-            "label" in options.columns
-            or isinstance(options.labels, str)
-            or None in classes
-            or not ((len(set(labels)) == 1 < len(set(classes))) or (coded and all(map(str.isdecimal, labels))))
-        ):
-            if labels != classes:
-                options.leave_out("the folders' names, as a label column names the classes")
-            return
-    if any(classes) and any(label not in (None, own) for label, own in zip(labels, classes, strict=True)):
-        options.leave_out("the label column, as the folders name the classes")
-    for clip, own in zip(clips, classes, strict=True):
-        clip.label = own or clip.label

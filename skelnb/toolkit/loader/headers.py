@@ -1,21 +1,36 @@
 """Where a table starts in a file, and one name for each column, however many rows its header has."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
-MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "<na>"}
+MISSING = {"", "nan", "na", "n/a", "#n/a", "#div/0!", "null", "none", "-", "--", "?", "<na>", "∞", "-∞"}
 CONFIDENCE = "visibility|vis|confidence|conf|likelihood|score|prob(?:ability)?|(?:tracking)?state|presence"
-CLIP_A_ROW = "If each row is a whole clip, reshape the rows, and pass load_dataset a list of arrays with labels=."
+AS_ARRAYS = "save each clip as a .npy of (frames, joints, 2 or 3), in a folder for its class"
+CLIP_A_ROW = f"If each row is a whole clip, {AS_ARRAYS}."
 SEVERAL_PEOPLE = "it holds several people, and a clip is one person's"
+_MOSTLY = 0.6  # The share of a row's cells that makes it one of names, or of data.
+_RATE = r"(?i)DataRate|FREQUENCY|Export Frame Rate|Trajectories"  # In TRC, Qualisys, Motive and Vicon files.
 
 
 class NoData(ValueError):
     """The file holds no numbers, as notes and settings do not."""
+
+
+class Head(NamedTuple):
+    """All that lies above a table's data."""
+
+    rows: list[list[str]]
+    names: list[str] | None
+    width: int
+    title: str
+    rate: float | None
+    first_row: list[str]  # The first that has numbers. Rows of lost frames may come before it.
+
+    @property
+    def start(self) -> int:
+        return len(self.rows)
 
 
 def number(cell: str) -> float | None:
@@ -33,61 +48,96 @@ def refuse_lists(cells: Iterable[str]) -> None:
         raise ValueError("its cells hold lists of numbers. Save each x, y and z in a column of its own.")
 
 
-def split_rows(text: str) -> Iterator[list[str]]:
-    """Each line's cells, between commas, semicolons, tabs, bars or spaces."""
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
-    top = list(islice(lines, 100))
-    filled = [line for line in top if line.strip()]
-    sample = re.sub(r'"[^"\n]*"', "0", "".join(filled[len(filled) // 2 :][:4]))
-    # With decimal commas, a row has at most about as many commas as separators.
-    marks = [mark for mark in "\t;|" if 2 * sample.count(mark) >= max(sample.count(","), 1)]
-    if marks or ("," in sample and 2 * len(re.findall(r"\d +-?\d", sample)) < sample.count(",")):
-        return csv.reader(chain(top, lines), delimiter=[*marks, ","][0], skipinitialspace=True)
-    return csv.reader((" ".join(line.split()) for line in chain(top, lines)), delimiter=" ")
-
-
-def find_header(top: list[list[str]]) -> tuple[list[str] | None, int, int, str]:
-    """From a file's first rows: the columns' names, their number, the first row of data, and any title."""
-    filled = [row for row in top if "".join(row).strip()]
-    width = Counter(map(len, filled[len(filled) // 2 :])).most_common(1)[0][0] if filled else 0
-    head: list[list[str]] = []
+def find_head(top: list[list[str]], may_end_early: bool = False) -> Head:
+    """Classify a file's first rows as title, names or data, and pick the columns' names."""
+    width = _usual_width(top, may_end_early)
+    above: list[list[str]] = []
     named: list[int] = []
-    for start, row in enumerate(top):  # noqa: B007
-        row = [cell.strip() for cell in row]
-        if row and row[0].startswith("#") and row[0].lower() not in MISSING:  # As numpy.savetxt writes a header.
-            row = row[1:] if row[0] == "#" and len(row) > width else [row[0].lstrip("# "), *row[1:]]
-        values = [number(cell) for cell in row]
-        numbers, texts = [value for value in values if value is not None and value == value], values.count(None)
-        counts = len(numbers) > 2 and numbers == list(range(len(numbers))) and "0" in row and not named
-        if counts or (not numbers and texts > max(1, 0.6 * width)):
-            named.append(len(head))
-        elif len(row) >= width and 2 * sum(cell.lower() == "nan" for cell in row) > width:
+    for n, row in enumerate(top):
+        row = _uncommented(row, width)
+        if _is_names(row, width, bool(named)):
+            named.append(n)
+        # Stacked headers have rows of settings, with numbers, above their row of axes.
+        elif _is_data(row, width, bool(named)) and not any(map(_is_axes, top[n : n + 4])):
             break
-        elif len(numbers) >= 2 or (numbers and named and len(row) >= width):
-            # Stacked headers have rows of settings, with numbers, above their row of axes.
-            whole = len(numbers) > max(texts, 0.6 * width - texts) or (named and len(row) >= width)
-            if (whole or (len(row) >= width and len(numbers) >= texts)) and not any(map(_is_axes, top[start:][:4])):
-                break
-        head.append(row)
+        above.append(row)
     else:
-        refuse_lists(row[-1] for row in filled[-1:])
+        refuse_lists(cell for row in top[-2:] for cell in row[-1:])
         raise NoData("it holds no row of numbers.")
-    names = None
-    if named:
-        axes = [n for n in named if _is_axes(head[n])]
-        last = axes[0] if axes else max(named, key=lambda n: len(set(head[n])))  # A row of units repeats itself.
-        stack = [(row + [""] * width)[: max(width, len(head[last]))] for row in head[: last + 1] if any(row)]
-        names = flatten(stack) if axes else head[last]
-    while width > 1 and not any("".join(row[width - 1 :]).strip() for row in [names or [], *top[start:]]):
+    first_row = top[len(above)]
+    while len(above) > max(named, default=-1) + 1 and _is_lost_frame(above[-1], first_row, bool(named)):
+        above.pop()
+    names = _pick_names(above, named, width) if named else None
+    while width > 1 and not any("".join(row[width - 1 :]).strip() for row in [names or [], *top[len(above) :]]):
         width -= 1  # A separator at the end of each line.
-    if names and len(names) == width - 1 and [row[:1] for row in top[start:][:2]] == [["1"], ["2"]]:
-        names = ["", *names]  # R gives its rows' numbers no header.
     if names and (len(names) < width or any(names[width:])):
-        raise ValueError(f"its header has {len(names)} cells, where most lines have {width}.")
-    title = next((" ".join(filter(None, row))[:30] for row in head[: min(named, default=None)] if any(row)), "")
-    while named and not any(head[start - 1]):  # Empty rows below the header may be lost frames.
-        start -= 1
-    return names and names[:width], width, start, title
+        raise ValueError(f"its header has {len(names)} cells, where most lines have {width}. Name every column.")
+    title = next((" ".join(filter(None, row))[:30] for row in above[: min(named, default=None)] if any(row)), "")
+    return Head(top[: len(above)], names and names[:width], width, title, _stated_rate(above), first_row)
+
+
+def _usual_width(top: list[list[str]], may_end_early: bool) -> int:
+    filled = [row for row in top if "".join(row).strip()]
+    widths = [len(row) for row in filled[len(filled) // 2 :]]
+    if may_end_early:
+        return max([2 + sum(map(bool, row)) for row in top if "X1" in row] or widths or [0])
+    # The rows of lost frames may be short, and many.
+    return Counter(n for n in widths if 2 * n > max(widths) or n > 5).most_common(1)[0][0] if widths else 0
+
+
+def _uncommented(row: list[str], width: int) -> list[str]:
+    """numpy.savetxt writes a # before its header."""
+    row = [cell.strip() for cell in row]
+    if not row or not row[0].startswith("#") or row[0].lower() in MISSING:
+        return row
+    return row[1:] if row[0] == "#" and len(row) > width else [row[0].lstrip("# "), *row[1:]]
+
+
+def _contents(row: list[str]) -> tuple[list[float], list[str]]:
+    """A row's numbers and its words."""
+    values = [number(cell) for cell in row]
+    numbers = [value for value in values if value is not None and value == value]
+    return numbers, [cell for cell, value in zip(row, values, strict=True) if value is None]
+
+
+def _is_names(row: list[str], width: int, below_names: bool) -> bool:
+    numbers, words = _contents(row)
+    if numbers:  # pandas numbers the columns that have no names.
+        return not below_names and len(numbers) > 2 and "0" in row and numbers == list(range(len(numbers)))
+    return len(words) > max(1, _MOSTLY * width)
+
+
+def _is_data(row: list[str], width: int, below_names: bool) -> bool:
+    numbers, words = _contents(row)
+    is_full = len(row) >= width
+    if is_full and ((numbers and below_names) or 2 * [cell.lower() for cell in row].count("nan") > width):
+        return True
+    fills_most = len(numbers) > max(len(words), _MOSTLY * width - len(words))
+    return len(numbers) >= 2 and (fills_most or (is_full and len(numbers) >= len(words)))
+
+
+def _is_lost_frame(row: list[str], first_row: list[str], below_names: bool) -> bool:
+    """Whether a row above the first one of numbers holds no more than a label or a frame's number."""
+    words = _contents(row)[1]
+    if below_names:
+        return len(words) <= len(_contents(first_row)[1])
+    return bool(words) and set(words) <= set(first_row)
+
+
+def _pick_names(above: list[list[str]], named: list[int], width: int) -> list[str]:
+    for n in named:
+        if _is_axes(above[n]):
+            return flatten([(row + [""] * width)[: max(width, len(above[n]))] for row in above[: n + 1] if any(row)])
+    return max((above[n] for n in named), key=lambda row: len(set(row)))  # A row of units repeats itself.
+
+
+def _stated_rate(above: list[list[str]]) -> float | None:
+    """The number beside or below a rate's name."""
+    for row, below in zip(above, [*above[1:], []], strict=False):
+        for n in (n for n, cell in enumerate(row) if re.fullmatch(_RATE, cell)):
+            rates = _contents(row[n + 1 : n + 2] + below[n : n + 1])[0]
+            return rates[0] if rates and rates[0] > 0 else None
+    return None
 
 
 def _is_axes(row: list[str]) -> bool:
@@ -125,7 +175,8 @@ def flatten(stack: list[list[str]], levels: Sequence[Any] = ()) -> list[str]:
         rows = [best, *(row for row in rows[-1:] if row is not best)]
     else:
         rows = [best]
-    names, joint = [], ""
+    names = []
+    joint = ""
     for n, cell in enumerate(axes):
         joint = " ".join(row[n] for row in rows) if all(row[n] for row in rows) else joint
         own = next((row[n] for row in stack[::-1] if row[n]), "")

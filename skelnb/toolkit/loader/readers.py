@@ -4,23 +4,27 @@ import csv
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...datasets.bvh import read_bvh
-from ...layouts import KINECT_V2, OPENPOSE_18, OPENPOSE_25
-from .headers import SEVERAL_PEOPLE, NoData, split_rows
+from ...datasets.bvh import frame_rate, read_bvh
+from ..trackers import KINECT_V2, OPENPOSE_18, OPENPOSE_25
+from .headers import AS_ARRAYS, NoData
 from .joints import Points
 from .options import Options
-from .table import Table, from_frame, from_rows
+from .people import follow, main_body
+from .roles import key_columns
+from .table import Table, from_frame
+from .text import parse
 
 Content = Table | Points | np.ndarray
 _TRAJECTORIES = r"(?ms)^Trajectories,*\r?\n.*?(?=^[,\s]*\n[A-Z][\w ]*,*\r?\n\d|\Z)"
-_AS_ARRAYS = "and pass load_dataset a list of (frames, joints, 2 or 3) arrays, with labels="
+_AS_ARRAYS = f"and {AS_ARRAYS}. In Python, load_dataset also takes a list of arrays, with labels="
 _REFUSALS = {
     ".c3d": f"C3D is not read. Export the markers as TRC or CSV, or read them with ezc3d {_AS_ARRAYS}",
     ".h5 .hdf5 .hdf .slp": f"HDF5 is not read. Export it as CSV, or read it with h5py {_AS_ARRAYS}",
@@ -35,46 +39,42 @@ _REFUSALS = {
 REFUSALS = {suffix: f"{cause}." for suffixes, cause in _REFUSALS.items() for suffix in suffixes.split()}
 
 
-def _text(file: Path) -> str:
+def read_text(file: Path, options: Options) -> str:
     from bs4 import UnicodeDammit
 
-    content = file.read_bytes()
-    return (content and UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup) or ""
-
-
-def _rows(file: Path, options: Options) -> tuple[Iterator[list[str]], int]:
-    """A file's rows, and the line of the first. Of Vicon's sections, only the trajectories are positions."""
-    text, first_line = _text(file), 1
-    if "Trajectories" in text and (section := re.search(_TRAJECTORIES, text)):
-        if len(section[0].strip()) < len(text.strip()):
-            options.leave_out("Vicon's sections other than the trajectories")
-        text, first_line = section[0], text.count("\n", 0, section.start()) + 1
-    rows = split_rows(text)
-    return _padded(rows) if file.suffix.lower() == ".trc" else rows, first_line
+    if options.encoding:
+        text = file.read_text(options.encoding).removeprefix("\ufeff")
+    else:
+        decoded = UnicodeDammit(file.read_bytes() or b"\n", user_encodings=["utf-8", "windows-1252"])
+        text = decoded.unicode_markup or ""
+        if not (guess := decoded.original_encoding or "unknown").startswith("utf"):
+            options.note(f"Text that is not UTF-8 was guessed to be {guess}. If names look wrong, give encoding=.")
+    if "\0" in text:
+        raise NoData("it is not text. If it is UTF-16 with no byte-order mark, give encoding='utf-16-le'.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _delimited(files: list[Path], options: Options) -> Table:
+    text = read_text(files[0], options)
+    first_line = 1
+    if "Trajectories" in text and (section := re.search(_TRAJECTORIES, text)):  # Vicon's only section of positions.
+        if len(section[0].strip()) < len(text.strip()):
+            options.leave_out("Vicon's sections other than the trajectories")
+        first_line += text.count("\n", 0, section.start())
+        text = section[0]
     try:
-        return from_rows(*_rows(files[0], options))
+        return parse(text, partial(key_columns, options), first_line, files[0].suffix.lower() == ".trc")
     except csv.Error as error:
         raise NoData(f"it is not a table: {error}.") from None
 
 
-def _padded(rows: Iterator[list[str]]) -> Iterator[list[str]]:
-    """A TRC file's rows, which may end after the last marker that was seen."""
-    width = 0
-    for row in rows:
-        width = width or ("X1" in row and 2 + sum(map(bool, row)))
-        yield row + [""] * (width - len(row)) if len(row) % 3 != 1 and "".join(row)[:1].isdecimal() else row
-
-
 def _workbook(files: list[Path], options: Options) -> Table:
+    sheets = pd.read_excel(files[0], None, header=None, dtype=str, na_filter=False, engine="openpyxl")
     tables = {}
-    for name, sheet in pd.read_excel(
-        files[0], None, header=None, dtype=str, na_filter=False, engine="openpyxl"
-    ).items():
+    for name, sheet in sheets.items():
+        text = sheet.fillna("#ERROR").to_csv(sep="\t", header=False, index=False, lineterminator="\n")
         try:
-            tables[name] = from_rows(iter(sheet.fillna("#ERROR").to_numpy().tolist()))
+            tables[name] = parse(text, partial(key_columns, options))
         except NoData:
             options.leave_out(f"the sheet {name!r}")
     if len(tables) > 1:
@@ -109,8 +109,9 @@ def _arrays(files: list[Path], options: Options) -> np.ndarray:
 
 
 def _bvh(files: list[Path], options: Options) -> Points:
-    clip, skeleton = read_bvh(_text(files[0]))
-    return Points(clip, names=skeleton.joints, skeleton=skeleton)
+    text = read_text(files[0], options)
+    clip, skeleton = read_bvh(text)
+    return Points(clip, names=skeleton.joints, skeleton=skeleton, rate=frame_rate(text))
 
 
 def _openpose(files: list[Path], options: Options) -> Points:
@@ -118,32 +119,29 @@ def _openpose(files: list[Path], options: Options) -> Points:
     frames: list[Any] = []
     for file in files:
         try:
-            content = json.loads(_text(file))
+            content = json.loads(read_text(file, options))
         except (ValueError, RecursionError) as error:
             raise ValueError(f"{file.name} is not valid JSON: {error}") from None
         frames += content if isinstance(content, list) else [content]
     if not frames or not all(isinstance(frame, dict) and isinstance(frame.get("people"), list) for frame in frames):
         raise NoData(f"of JSON files, only OpenPose's are read. Open it with json.load {_AS_ARRAYS}.")
-    for n, frame in enumerate(frames):
-        if len(frame["people"]) > 1:
-            raise ValueError(f"{SEVERAL_PEOPLE}: see frame {n}. Run OpenPose with --number_people_max 1.")
-    people = {n: frame["people"][0] for n, frame in enumerate(frames) if frame["people"]}
-    kinds = {key for person in people.values() for key, values in person.items() if "keypoints" in key and values}
+    people = [person for frame in frames for person in frame["people"]]
+    kinds = {key for person in people for key, values in person.items() if "keypoints" in key and values}
     kind = next((key for key in ("pose_keypoints_3d", "pose_keypoints_2d", "pose_keypoints") if key in kinds), None)
     if kind is None:
         raise ValueError("OpenPose found nobody in any of its frames.")
     for other in sorted(kinds - {kind}):
         options.leave_out(f"OpenPose's {other}")
-    seen = {n: np.reshape(p[kind], (-1, 4 if "3d" in kind else 3)) for n, p in people.items() if p.get(kind)}
-    values = np.full((len(frames), *next(iter(seen.values())).shape), np.nan)
-    values[list(seen)] = list(seen.values())
+    shape = (-1, 4 if "3d" in kind else 3)
+    seen = [[np.reshape(person[kind], shape) for person in frame["people"] if person.get(kind)] for frame in frames]
+    values = main_body(follow(seen), len(frames), options)
     skeleton = {25: OPENPOSE_25, 18: OPENPOSE_18}.get(values.shape[1])
     return Points(values[..., :-1], values[..., -1], skeleton.joints if skeleton else None, skeleton)
 
 
 def _ntu(files: list[Path], options: Options) -> Points:
     """NTU RGB+D: the number of frames; for each, that of bodies; for each, a line of facts and its joints."""
-    lines = iter(_text(files[0]).strip().splitlines())
+    lines = iter(read_text(files[0], options).strip().splitlines())
     bodies: dict[str, dict[int, Any]] = defaultdict(dict)
     try:
         for frame in range(n_frames := int(next(lines))):
@@ -152,17 +150,9 @@ def _ntu(files: list[Path], options: Options) -> Points:
                 body[frame] = [next(lines).split()[:3] for _ in range(int(next(lines)))]
     except StopIteration:
         raise ValueError("it ends before its last frame.") from None
-    main, *others = sorted(bodies.values(), key=len, reverse=True) or [{}]
-    for body in others.copy():
-        if not body.keys() & main.keys():  # The sensor gives a new id to a person whom it finds again.
-            main |= others.pop(others.index(body))
-    if others and 2 * len(others[0]) > len(main):
-        raise ValueError(f"{SEVERAL_PEOPLE}. Keep the files that show one body.")
-    if others:  # The sensor sees bodies in furniture now and then.
-        options.leave_out("a second body that is seen in under half of a clip's frames")
+    values = main_body(list(bodies.values()), n_frames, options)
     options.leave_out("NTU's pixel positions, orientations and tracking states")
-    values = np.array([main.get(frame, np.full((25, 3), np.nan)) for frame in range(n_frames)], float)
-    return Points(values.reshape(-1, 25, 3), names=KINECT_V2.joints, skeleton=KINECT_V2)
+    return Points(values, names=KINECT_V2.joints, skeleton=KINECT_V2)
 
 
 READERS: dict[str, Callable[[list[Path], Options], Content]] = {
@@ -170,10 +160,12 @@ READERS: dict[str, Callable[[list[Path], Options], Content]] = {
     **{".xlsx": _workbook, ".parquet": _parquet, ".npy": _arrays, ".bvh": _bvh, ".json": _openpose, ".skeleton": _ntu},
 }
 
+UNKNOWN_FORMAT = f"clips are read from {', '.join(READERS)} files. Export it as one of them, or {AS_ARRAYS}."
+
 
 def read(files: list[Path], options: Options) -> Content:
     """The content of one file, or of a file for each frame."""
     suffix = files[0].suffix.lower()
     if suffix not in READERS:
-        raise ValueError(REFUSALS.get(suffix, f"clips are read from {', '.join(READERS)} files, and it is none."))
+        raise ValueError(REFUSALS.get(suffix, UNKNOWN_FORMAT))
     return READERS[suffix](files, options)

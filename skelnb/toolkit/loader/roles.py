@@ -2,13 +2,16 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from ...layouts import TWO_HANDS
+from ...repair import like_scores
+from ..trackers import TWO_HANDS
 from .headers import CLIP_A_ROW, CONFIDENCE, refuse_lists
-from .joints import Points, few_whole_numbers, like_scores, unnamed_points
+from .joints import Points, few_whole_numbers, unnamed_points
 from .options import Options
 from .table import Table
 
@@ -53,15 +56,15 @@ def _usual_role(name: str) -> str | None:
 
 def assign(table: Table, options: Options, labelled: bool) -> tuple[Roles, Points]:
     """The key columns by role, and each row's points. `labelled` says that the label is known from elsewhere."""
-    roles, width = _keys(table, options), table.values.shape[1]
-    rest = sorted(set(range(width)).difference(*roles.values()))
+    roles = _keys(table, options)
+    rest = sorted(set(range(table.values.shape[1])).difference(*roles.values()))
     joints, spare = _coordinates(tuple(table.header), tuple(rest)) if table.header else ({}, rest)
     moments = [re.search(r"(?i)(?<![a-z])(?:f|frame|t)_?(\d+)", name) for name in joints]
     if all(moments) and 5 < len({match[1] for match in moments if match}) <= len(joints) / 2:
         raise ValueError(f"its columns are named for frames, such as {next(iter(joints))!r}. {CLIP_A_ROW}")
     if list(joints) == [""] and not roles["joint"]:  # Columns x and y alone: a name or id beside them is the joint's.
         roles["joint"] = [n for key in ("'name'", "'id'", "'idx'") for n in spare if table.key(n).lower() == key]
-        roles["joint"] = [n for n in roles["joint"] if len(set(table.texts(n))) > 1][:1]
+        roles["joint"] = [n for n in roles["joint"] if len(table.names(n)) > 1][:1]
     sides = [n for n in roles["group"] + roles["label"] if _parts_hands(table, n, roles, options)][:1]
     if "joint" not in options.columns and (sides or roles["joint"]):
         worded = [n for n in roles["group"] if table.is_text(n)]  # A hand's number changes when the other appears.
@@ -74,8 +77,8 @@ def assign(table: Table, options: Options, labelled: bool) -> tuple[Roles, Point
         values, spare = _unnamed_columns(table, spare, roles, options)
         points = unnamed_points(table.numbers(values), options, one_joint=roles["joint"] not in ([], sides))
     for n in [] if roles["label"] or labelled else spare:
-        kinds = {text.lower() for text in set(table.texts(n))} if table.is_text(n) else set()
-        if 1 < len(kinds) <= len(table.lines) / 2 and not (n in roles["group"] and kinds <= {"left", "right", ""}):
+        kinds = {text.lower() for text in table.names(n)} if table.is_text(n) else set()
+        if 1 < len(kinds) <= len(table) / 2 and not (n in roles["group"] and kinds <= {"left", "right", ""}):
             advice = f"give columns={{'label': {table.key(n)}}} or columns={{'ignore': {table.key(n)}}}"
             raise ValueError(f"column {table.key(n)} holds text of unknown use: {advice}.")
     roles["spare"] = spare
@@ -84,47 +87,59 @@ def assign(table: Table, options: Options, labelled: bool) -> tuple[Roles, Point
 
 def _parts_hands(table: Table, column: int, roles: Roles, options: Options) -> bool:
     """Whether a column says which hand a row shows, where a frame may have rows of both."""
-    if column not in table.words or not {text.lower() for text in set(table.texts(column))} <= {"left", "right"}:
+    if column not in table.words or not {text.lower() for text in table.names(column)} <= {"left", "right"}:
         return False
     if options.skeleton == TWO_HANDS and column in roles["group"]:
         return True
-    times, sides = roles["frame"] or roles["time"], table.texts(column)
-    keys = [table.texts(n) for n in times + roles["clip"] + roles["subject"]]
+    times = roles["frame"] or roles["time"]
+    sides = table.codes(column)
+    keys = [table.codes(n) for n in times + roles["clip"] + roles["subject"]]
     return bool(times and np.all([sides[1:] != sides[:-1], *(key[1:] == key[:-1] for key in keys)], axis=0).any())
+
+
+def _given_columns(options: Options, header: list[str] | None, width: int) -> Iterator[tuple[str, Any, int | None]]:
+    """Each role and column that the user named, and its position if the table has it."""
+    names = [name.strip().casefold() for name in header or []]
+    given = {role: columns for role, columns in options.columns.items() if role != "optional"}
+    for role, name in (("label", options.labels), ("subject", options.subjects)):
+        if isinstance(name, str) and name.casefold() in names:
+            given[role] = [name]
+    for role, columns in given.items():
+        for column in columns:
+            if isinstance(column, int):
+                yield role, column, column % width if -width <= column < width else None
+            else:
+                yield role, column, names.index(name) if (name := column.strip().casefold()) in names else None
+
+
+def key_columns(options: Options, header: list[str] | None, width: int) -> dict[int, str]:
+    """The role that each column may have, as far as names tell before the table is parsed."""
+    usual = {n: role for n, name in enumerate(header or []) if (role := _usual_role(name))}
+    return usual | {n: role for role, _, n in _given_columns(options, header, width) if n is not None}
 
 
 def _keys(table: Table, options: Options) -> Roles:
     """Key columns as the user named them, or else by their usual names."""
     roles: Roles = defaultdict(list)
-    names = [name.strip().casefold() for name in table.header or []]
-    given = dict(options.columns)
-    for role, name in (("label", options.labels), ("subject", options.subjects)):
-        if isinstance(name, str) and name.casefold() in names:
-            given[role] = [name]
-    optional = [*given.pop("optional", []), *given.get("ignore", [])]
-    for role, columns in given.items():
-        for column in columns:
-            if isinstance(column, str) and column.strip().casefold() in names:
-                roles[role].append(names.index(column.strip().casefold()))
-            elif isinstance(column, int) and -table.values.shape[1] <= column < table.values.shape[1]:
-                roles[role].append(column % table.values.shape[1])
-            elif column in optional:
-                continue
-            else:
-                raise ValueError(f"it has no column {column!r}. Give a name from its header, or a position from 0.")
+    for role, column, n in _given_columns(options, table.header, table.values.shape[1]):
+        if n is not None:
+            roles[role].append(n)
             options.met.add(column)
-    taken, settled = set().union(*roles.values()), set(roles)
+        elif role != "ignore" and column not in options.columns.get("optional", []):
+            raise ValueError(f"it has no column {column!r}. Give a name from its header, or a position from 0.")
+    given = set(roles)
+    taken = set().union(*roles.values())
     for n, name in enumerate(table.header or []):
         usual = _usual_role(name)
-        if usual is None or n in taken or usual in settled or (usual == "index" and table.is_text(n)):
+        if usual is None or n in taken or usual in given or (usual == "index" and table.is_text(n)):
             continue
-        counts_rows = usual == "clip" and 1 < len(table.lines) == len(set(table.texts(n)))
+        counts_rows = usual == "clip" and 1 < len(table) == len(table.names(n))
         if not counts_rows and not (usual == "body" and table.is_text(n) and name.lower().startswith("skeleton")):
             roles[usual].append(n)
     for role in ("label", "subject", "frame", "joint"):
         worded = [n for n in roles[role] if table.is_text(n)]
         if len(roles[role]) == 2 and len(worded) == 1 and role not in given:  # Such as class_no and class_name.
-            pairs = set(zip(*map(table.texts, roles[role]), strict=True))
+            pairs = set(zip(*map(table.codes, roles[role]), strict=True))
             if all(len(set(side)) == len(pairs) for side in zip(*pairs, strict=True)):
                 roles[role] = [n for n in roles[role] if (n in worded) != (role == "frame")]
         if len(roles[role]) > 1 and role != "joint":
@@ -152,7 +167,8 @@ def _coordinates(header: tuple[str, ...], columns: tuple[int, ...]) -> tuple[dic
         elif "w" in axes:
             spare.append(axes["w"])
     for n in left if joints else []:
-        name, partial = _bare(header[n]), any(n == axes["x"] for axes in joints.values())
+        name = _bare(header[n])
+        partial = any(n == axes["x"] for axes in joints.values())
         like_one = re.search(r"(?i:[\W_\d][xyz]$|^[xyz][\W_\d])|[a-z][XYZ]$", name) or (
             "'" in joints and name.lower() in "xyz"
         )
@@ -195,19 +211,22 @@ def _spelt(header: tuple[str, ...], columns: list[int], pattern: str) -> dict[st
 
 def _named_points(table: Table, joints: dict[str, dict[str, int]]) -> Points:
     columns = [axes[axis] for axes in joints.values() for axis in "xyz" if axis in axes]
-    values = table.numbers(columns).reshape(len(table.lines), len(joints), -1)
+    values = table.numbers(columns).reshape(len(table), len(joints), -1)
     scored = {n: axes["c"] for n, axes in enumerate(joints.values()) if "c" in axes and not table.is_text(axes["c"])}
+    values = values[..., :2] if np.isnan(values[..., 2:]).all() else values
+    if not any("c" in axes for axes in joints.values()):
+        return Points(values, names=list(joints))
     confidence = np.ones(values.shape[:2])
     confidence[:, list(scored)] = table.numbers(list(scored.values()))
     for n, axes in enumerate(joints.values()):
         if "c" in axes and n not in scored:  # Kinect's states, in words.
             confidence[:, n] = [text.lower() not in ("nottracked", "none") for text in table.texts(axes["c"])]
-    return Points(values[..., :2] if np.isnan(values[..., 2:]).all() else values, confidence, list(joints))
+    return Points(values, confidence, list(joints))
 
 
 def _unnamed_columns(table: Table, rest: list[int], roles: Roles, options: Options) -> tuple[list[int], list[int]]:
     """The columns that are coordinates although no name says which, and the others. Finds unnamed keys too."""
-    texts = [n for n in rest if table.is_text(n) and set(table.texts(n)) != {""}]
+    texts = [n for n in rest if table.is_text(n) and set(table.names(n)) != {""}]
     values = [n for n in rest if n not in texts]
     stems = [re.sub(r"\d+", "", table.header[n]) for n in values] if table.header else [""] * len(values)
     stem = max(set(stems), key=stems.count, default="")
@@ -216,7 +235,7 @@ def _unnamed_columns(table: Table, rest: list[int], roles: Roles, options: Optio
     elif values and (options.skeleton or options.dims):
         options.leave_out("the header's names, which have no x and y: the columns were read in order")
     else:
-        refuse_lists(table.texts(n)[-1] for n in texts)
+        refuse_lists(table.names(n)[-1] for n in texts)
         names = ", ".join(map(table.key, rest[:3]))
         raise ValueError(
             f"its header ({names}, ...) names no x and y. Name columns as in hip_x, HipX, x_hip or x0; "
@@ -227,7 +246,8 @@ def _unnamed_columns(table: Table, rest: list[int], roles: Roles, options: Optio
             raise ValueError(
                 f"it has no header: say what the text in columns {texts} is, as in columns={{'label': 0}}."
             )
-        roles["label"], rest = texts, values
+        roles["label"] = texts
+        rest = values
     if len(values) > 2:
         values = _without_counter(table, values, roles, options)
     return values, sorted(set(rest).difference(values, roles["frame"]))
@@ -236,7 +256,9 @@ def _unnamed_columns(table: Table, rest: list[int], roles: Roles, options: Optio
 def _without_counter(table: Table, columns: list[int], roles: Roles, options: Options) -> list[int]:
     """Take a first column that counts as the frame, and refuse an outer one that is like a time or a label."""
     block = table.numbers(columns)
-    fractional, steps = (block[:, 1:-1] % 1 > 0).any(), np.diff(block[:, 0])
+    block[np.isinf(block)] = np.nan
+    fractional = (block[:, 1:-1] % 1 > 0).any()
+    steps = np.diff(block[:, 0])
     spare = len(columns) % 6  # Otherwise the column may be needed as a coordinate.
     if len(steps) > 1 and np.median(steps) == 1 and (fractional or spare) and not roles["frame"]:
         roles["frame"] = columns[:1]
@@ -250,11 +272,24 @@ def _without_counter(table: Table, columns: list[int], roles: Roles, options: Op
     # A last column is a joint's confidence or state if earlier joints have one too.
     scored = any(len(columns) % n == 0 and len(columns) > n and like_scores(block[:, n - 1 :: n]) for n in (3, 4, 5, 7))
     for edge in [0] if scored else [0, -1]:
-        lone_zero = edge == 0 and not block[:, 0].any() and block[:, 1].any()
-        if fractional and (lone_zero or few_whole_numbers(block[:, edge])):
+        if _is_like_a_label(block[:, edge], block[:, 1:-1], is_first=edge == 0):
             raise ValueError(
                 f"column {table.key(columns[edge])} holds a few whole numbers, so it may be a label and no coordinate. "
                 f"Give it a role, as in columns={{'label': {table.key(columns[edge])}}}; "
                 "the others are clip, subject, frame, joint and ignore."
             )
     return columns
+
+
+def _is_like_a_label(column: np.ndarray, others: np.ndarray, is_first: bool) -> bool:
+    """Whether a column holds whole numbers that are unlike the coordinates beside it."""
+    if (column % 1 > 0).any() or np.isnan(column).all():
+        return False
+    if not column.any():  # A joint at the origin has a y of zero too, and one that was never seen may be the last.
+        return is_first and bool(others[:, 0].any()) and bool(others.any(axis=0).mean() > 0.5)
+    if (others % 1 > 0).any():
+        return few_whole_numbers(column) or ((others % 1 > 0) | (others == 0)).mean() > 0.9 and np.nanmax(column) < 100
+    # Among whole pixels, a label is the column that is small, or that stands still while they move.
+    changes = [np.count_nonzero(np.diff(np.nan_to_num(values), axis=0)) / values.size for values in (column, others)]
+    is_small = 4 * np.nanmax(np.abs(column)) < np.median(np.abs(np.nan_to_num(others)))
+    return is_first and len(set(column)) <= max(len(column) / 2, 4) and (is_small or 4 * changes[0] < changes[1])

@@ -1,147 +1,110 @@
-"""A table's numbers and words, from rows of text or from a DataFrame."""
+"""A table's numbers and words, whatever file or DataFrame it came from."""
 
 import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .headers import MISSING, find_header, flatten, number
+from .headers import flatten, number
+from .options import as_name
 
-_CHUNK = 50_000  # Cells that are held as strings at a time.
-_NO_THOUSANDS = re.compile(r"^(?!\s*-?[1-9]\d{0,2},\d{3}\s*$).*,", re.MULTILINE)
+THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")  # Its comma could be a decimal one, too.
+_LARGEST_EXACT = 2**53  # Longer ids do not survive as floats.
 
 
 @dataclass
 class Table:
-    """Rows by columns. A column with text in it is in `words`, and the others are in `values`."""
+    """Rows by columns. A column that is held as text is in `words`, and the others are in `values`."""
 
     header: list[str] | None
     values: np.ndarray
     lines: np.ndarray  # Each row's line in the file.
-    words: dict[int, np.ndarray] = field(default_factory=dict)
+    words: dict[int, pd.Series] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
     empty: list[int] = field(default_factory=list)  # Lines of empty cells, as pandas writes a lost frame.
+    rate: float | None = None  # The frames a second that the text above the table states.
+    decimal: str = "."
+    coded: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, header: list[str] | None, lines: np.ndarray, **facts: Any) -> "Table":
+        """From a DataFrame whose columns are numbered from 0."""
+        kinds = [dtype.kind for dtype in frame.dtypes]
+        worded = [
+            n for n, kind in enumerate(kinds) if kind not in "iuf" or (kind != "f" and frame[n].max() > _LARGEST_EXACT)
+        ]
+        numeric = np.delete(np.arange(len(kinds)), worded)
+        values = np.zeros(frame.shape, order="F")
+        values[:, numeric] = (frame[numeric] if worded else frame).to_numpy(float, na_value=np.nan)
+        return cls(header, values, lines, {n: frame[n] for n in worded}, **facts)
+
+    def __len__(self) -> int:
+        return len(self.lines)
 
     @property
     def slots(self) -> np.ndarray:
         """Each row's number, if the empty lines count as rows."""
-        return np.arange(len(self.lines)) + np.searchsorted(self.empty, self.lines)
+        return np.arange(len(self)) + np.searchsorted(self.empty, self.lines)
 
     def key(self, column: int) -> str:
         """A column as `columns=` takes it."""
         return repr(self.header[column] or column if self.header else column)
 
+    def codes(self, column: int) -> np.ndarray:
+        """Each row's place among the column's `names`."""
+        if column not in self.coded:
+            codes, cells = pd.factorize(self.words.get(column, self.values[:, column]), use_na_sentinel=False)
+            self.coded[column] = codes, np.asarray(cells, object)
+            self.rename(column, _as_text)
+        return self.coded[column][0]
+
+    def names(self, column: int) -> np.ndarray:
+        """What a column holds, in order of appearance, with "" for an empty cell."""
+        self.codes(column)
+        return self.coded[column][1]
+
     def texts(self, column: int) -> np.ndarray:
-        """A column as names, with "" where it is empty."""
-        codes, cells = pd.factorize(self.words[column] if column in self.words else self.values[:, column])
-        return np.array([*map(as_name, cells), ""], object)[codes]
+        return self.names(column)[self.codes(column)]
+
+    def rename(self, column: int, new_name: Callable[[Any], Any]) -> None:
+        merged, names = pd.factorize(np.array([new_name(name) for name in self.names(column)], object))
+        self.coded[column] = merged[self.codes(column)], names
 
     def is_text(self, column: int) -> bool:
-        """Whether text, rather than numbers, fills most of what the column holds."""
+        """Whether text, rather than numbers, makes up most of what the column holds."""
         if column not in self.words:
             return False
-        cells = pd.unique(self.words[column][:: len(self.lines) // 1000 + 1])
-        values = [number(str(cell)) for cell in cells]
-        return values.count(None) >= sum(value is not None and value == value for value in values)
+        values = [number(str(name)) for name in self.names(column)[:1000]]
+        return values.count(None) >= max(1, sum(value is not None and not np.isnan(value) for value in values))
 
     def numbers(self, columns: Sequence[int]) -> np.ndarray:
         block = self.values[:, columns]
+        commas = []
         for place, column in enumerate(columns):
-            if column in self.words:
-                cells = [number(str(cell)) for cell in self.words[column]]
-                if None in cells:
-                    cell, line = self.words[column][cells.index(None)], self.lines[cells.index(None)]
-                    raise ValueError(f"line {line}, column {column + 1}: {cell[:40]!r} is not a number.")
-                block[:, place] = cells
+            if column in self.words:  # pandas met a cell that it does not take for a number.
+                parsed = [number(name) for name in self.names(column)]
+                if None in parsed:
+                    raise ValueError(f"{self._cell(column, parsed.index(None))} is not a number.")
+                block[:, place] = np.array(parsed)[self.codes(column)]
+                commas += [(column, code) for code, name in enumerate(self.names(column)) if "," in name]
+        if commas and self.decimal == "." and all(THOUSANDS.fullmatch(self.names(n)[code]) for n, code in commas):
+            cause = "may have a decimal comma or a thousands separator"
+            raise ValueError(f"{self._cell(*commas[0])} {cause}: save it with decimal points.")
         return block
 
-
-def as_name(cell: Any) -> str:
-    """A label, subject or clip as text, in which 3.0 is 3 and outer spaces do not count."""
-    return unicodedata.normalize("NFC", re.sub(r"^(-?\d+)[.,]0+$", r"\1", str(cell).strip()))
-
-
-def from_rows(rows: Iterator[list[str]], first_line: int = 1) -> Table:
-    """The table in a file's rows, below any title and among any blank rows."""
-    top, filled = [], 0
-    while filled < 100 and (further := next(rows, None)) is not None:
-        top.append(further)
-        filled += any(further)
-    header, width, start, above = find_header(top)
-    # Labels such as 007, and long ids, would not survive as floats.
-    verbatim = {n for row in top[start:][:9] for n, cell in enumerate(row) if re.fullmatch(r"0\d+|\d{16,}", cell)}
-    left_out = [f"the text above the table ({above!r})"] if above else []
-    values, lines, words, empty = [], [], [], []  # type: ignore[var-annotated]
-    doubt, sure, chunk, line = "", False, top[start:], start + first_line
-    while chunk:
-        kept = _full_rows(chunk, line, width, top[:start], left_out)
-        if len(kept) < len(chunk):
-            empty += [n for n, row in enumerate(chunk, line) if len(row) >= width and not any(row)]
-        cells = np.array(list(kept.values()), object).reshape(-1, width)
-        values.append(np.full(cells.shape, np.nan))
-        lines.append(np.fromiter(kept, int))
-        words.append({})
-        for n, column in enumerate(cells.T):
-            numbers, commas = (None, "") if n in verbatim else _parse(column)
-            if numbers is None:
-                codes, names = pd.factorize(column)
-                words[-1][n] = names[codes]  # One string for each name, not for each row.
-            else:
-                values[-1][:, n] = numbers
-            if commas and not (sure := sure or bool(_NO_THOUSANDS.search(commas))) and not doubt:
-                row = next(row for row, cell in enumerate(column) if "," in cell)
-                doubt = f"line {lines[-1][row]}, column {n + 1}: {column[row]!r}"
-        line, chunk = line + len(chunk), list(islice(rows, _CHUNK // width + 1))
-    if doubt and not sure:
-        raise ValueError(f"{doubt} may have a decimal comma or a thousands separator: save it with decimal points.")
-    texts = {
-        n: np.concatenate([w[n] if n in w else v[:, n] for w, v in zip(words, values, strict=True)])
-        for n in set().union(*words)
-    }
-    return Table(header, np.concatenate(values), np.concatenate(lines), texts, left_out, empty)
+    def _cell(self, column: int, code: int) -> str:
+        line = self.lines[np.argmax(self.codes(column) == code)]
+        return f"line {line}, column {column + 1}: {self.names(column)[code][:40]!r}"
 
 
-def _full_rows(
-    rows: list[list[str]], first: int, width: int, head: list[list[str]], left_out: list[str]
-) -> dict[int, list[str]]:
-    """The rows of data by their lines, without blank rows, remarks and repeats of the header."""
-    kept = {}
-    for line, row in enumerate(rows, first):
-        if len(row) == width and row[0].strip() and row[0][0] != "#" and row not in head:
-            kept[line] = row
-        elif not (text := "".join(row).strip()) or row in head:
-            pass
-        elif re.match(r"#(\s|$)", text) or (len(row) < width / 2 and all(number(cell) is None for cell in row)):
-            left_out.append(f"a remark among the rows ({text[:30]!r})")
-        elif len(row) < width or "".join(row[width:]).strip():
-            raise ValueError(f"line {line} has {len(row)} cells, where most lines have {width}.")
-        else:
-            kept[line] = row[:width]
-    return kept
-
-
-def _parse(cells: np.ndarray) -> tuple[np.ndarray | None, str]:
-    """A column's numbers, or None if it has words; and its text, if that has commas."""
-    try:
-        if not len(cells) or "_" not in cells[0]:  # Python reads the take 1_2 as twelve.
-            return cells.astype(float), ""
-    except ValueError:
-        pass
-    text = "\n".join(cells)
-    plain = [cell.strip() for cell in text.replace(",", ".").replace("\u2212", "-").lower().split("\n")]
-    if "_" in text or len(plain) != len(cells) or MISSING.issuperset(plain):  # "None" may be a class.
-        return None, ""
-    try:
-        return np.array(["nan" if cell in MISSING else cell for cell in plain], object).astype(float), text * (
-            "," in text
-        )
-    except ValueError:
-        return None, ""
+def _as_text(cell: Any) -> str:
+    if not isinstance(cell, str) and pd.api.types.is_scalar(cell) and pd.isna(cell):
+        return ""
+    name = as_name(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    return "" if name in ("nan", "NaN") else name
 
 
 def from_frame(frame: pd.DataFrame) -> Table:
@@ -150,18 +113,15 @@ def from_frame(frame: pd.DataFrame) -> Table:
         raise ValueError("it is empty.")
     levels = [[str(name) for name in frame.columns.get_level_values(n)] for n in range(frame.columns.nlevels)]
     header = flatten(levels, frame.columns.names)
-    index = frame.index.to_frame(index=False)
-    usual = [f"level_{n}" for n in range(frame.index.nlevels - 1)] + ["index"]
-    usual[-1] = "time" if frame.index.dtype.kind in "fmM" else "index"
-    names = [default if name is None else str(name) for name, default in zip(frame.index.names, usual, strict=True)]
-    added = [n for n, name in enumerate(names) if name not in header]
-    columns = [column for _, column in frame.items()] + [index.iloc[:, n] for n in added]
-    table = Table(header + [names[n] for n in added], np.empty((len(frame), len(columns))), np.arange(len(frame)) + 2)
-    for n, column in enumerate(columns):
-        if column.dtype.kind in "mM":
-            column = (column - column.min()).dt.total_seconds()
-        if column.dtype.kind in "iuf":
-            table.values[:, n] = column.to_numpy(float, na_value=np.nan)
-        else:
-            table.words[n] = column.astype(str).mask(column.isna(), "").to_numpy(object)
-    return table
+    columns = frame.set_axis(range(len(header)), axis=1).reset_index(drop=True)
+    last = "time" if frame.index.dtype.kind in "fmM" else "index"
+    for n, name in enumerate(frame.index.names):
+        default = last if n == frame.index.nlevels - 1 else f"level_{n}"
+        if (name := default if name is None else str(name)) not in header:
+            columns = pd.concat([columns, pd.Series(frame.index.get_level_values(n), name=len(header))], axis=1)
+            header = [*header, name]
+    for n in [n for n, dtype in enumerate(columns.dtypes) if dtype.kind in "mM"]:
+        columns[n] = (columns[n] - columns[n].min()).dt.total_seconds()
+    for n in [n for n, dtype in enumerate(columns.dtypes) if pd.api.types.is_object_dtype(dtype)]:
+        columns[n] = columns[n].map(_as_text)  # Cells may hold lists.
+    return Table.of(columns, header, np.arange(len(frame)) + 2)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from skelnb import SkeletonFeatures, load_dataset
-from skelnb.layouts import COCO_17, HAND, HOLISTIC, KINECT_V1, LAYOUTS, MEDIAPIPE, TWO_HANDS
+from skelnb.toolkit.trackers import COCO_17, HAND, HOLISTIC, KINECT_V1, LAYOUTS, MEDIAPIPE, TWO_HANDS
 
 
 def in_image(n_joints, dims=3, seed=0):
@@ -82,10 +82,13 @@ def test_tracking_states_and_quaternions_beside_unnamed_coordinates():
 @pytest.mark.parametrize("unit", [1, 640])
 def test_a_confidence_is_not_taken_for_depth(unit):
     clip = scored(in_image(17, 2) * unit, np.random.default_rng(0).uniform(0.7, 1.02, (12, 17)))
-    for source in ([clip], [clip.reshape(12, 51)], wide(clip, COCO_17.joints)):
-        with pytest.raises(ValueError, match="confidence.*dims=2"):
-            load_dataset(source)
-        assert np.array_equal(load_dataset(source, dims=2).clips[0], clip[..., :2])
+    for source in ([clip], [clip.reshape(12, 51)]):
+        data = load_dataset(source)
+        assert np.array_equal(data.clips[0], clip[..., :2]) and data.options == {"dims": 2}
+        assert "confidence" in data.note
+    with pytest.raises(ValueError, match="confidence.*dims=2"):
+        load_dataset(wide(clip, COCO_17.joints))
+    assert np.array_equal(load_dataset(wide(clip, COCO_17.joints), dims=2).clips[0], clip[..., :2])
 
 
 @pytest.mark.parametrize("mark", [[300, 200, 0], [-1, -1, 0.5]])

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from skelnb import load_dataset
-from skelnb.layouts import AZURE_KINECT, COCO_17, HAND, HOLISTIC, KINECT_V2, MEDIAPIPE, OPENPOSE_25, TWO_HANDS
+from skelnb.toolkit.trackers import AZURE_KINECT, COCO_17, HAND, HOLISTIC, KINECT_V2, MEDIAPIPE, OPENPOSE_25, TWO_HANDS
 
 RNG = np.random.default_rng(0)
 FRAMES = np.arange(12)
@@ -260,6 +260,7 @@ ONE_CLIP = {  # What is saved; then the clip, its skeleton (None for bare points
         lambda: side_by_side(wide(LEFT, form="hand1_{a}{j}"), wide(RIGHT, form="hand2_{a}{j}")),
         HANDS,
         TWO_HANDS,
+        {"skeleton": "mediapipe-two-hands"},
     ),
     "named pose, numbered hands": (
         lambda: side_by_side(
@@ -283,7 +284,7 @@ ONE_CLIP = {  # What is saved; then the clip, its skeleton (None for bare points
         "lists of numbers",
     ),
     "MoveNet, y first": (lambda: wide(plus(COCO[..., ::-1], None), names(COCO_17), "y x score"), COCO, COCO_17),
-    "MoveNet's array": (lambda: plus(COCO, None)[:, None, None], COCO, None, {"dims": 2}),
+    "MoveNet's array": (lambda: plus(COCO[..., ::-1], None)[:, None, None], COCO, None, {"axes": "yx"}),
     "YOLO's box": (
         lambda: wide(plus(PIXELS, None), names(COCO_17), "x y conf").assign(x1=1, y1=2, x2=3, y2=4, conf=0.9, id=1),
         PIXELS,
@@ -476,7 +477,7 @@ ONE_CLIP = {  # What is saved; then the clip, its skeleton (None for bare points
         lambda: wide(MARKERS, "abc").to_csv() + lines([["mean", *flat(MARKERS).mean(axis=0)]]),
         "line 14",
     ),
-    "R's row names": (lambda: wide(MARKERS, "abc").set_index(FRAMES + 1).to_csv(sep=" ", quoting=2)[3:], MARKERS, None),
+    "R's row names": (lambda: wide(MARKERS, "abc").set_index(FRAMES + 1).to_csv(sep=" ", quoting=2)[3:], "Name every"),
     "R's V1, V2": (lambda: pd.DataFrame(flat(MARKERS), FRAMES + 1).add_prefix("V").to_csv(), MARKERS, None),
     "pandas' x.1": (
         lambda: lines([[a + f".{j}" * (j > 0) for j in range(3) for a in "xyz"], *flat(MARKERS)]),
@@ -523,11 +524,11 @@ def four(form, **kwargs):
 
 FOLDERS = {  # The files; then the subjects, and any options.
     "a folder for each take": (lambda: four("{c}/take_{s}/landmarks.csv"), None),
-    "a folder for each person's take": (lambda: four("{c}/subject{s}/0/pose.csv"), [1, 2, 1, 2]),
+    "a folder for each person's take": (lambda: four("{c}/subject{s}/0/pose.csv"), list("1212")),
     "a folder of files in each class": (lambda: four("{c}/csv/{s}.csv"), None),
     "wrapped in folders": (lambda: four("data/keypoints/{c}/{s}.csv"), None),
-    "short subjects in files' names": (lambda: four("{c}/S0{s}_take1.csv"), [1, 2, 1, 2], {"subjects": r"S(\d+)"}),
-    "classes in files' names": (lambda: four("P{s}/{c}.csv"), [1, 2, 1, 2], {"labels": r"/(\w+)\."}),
+    "short subjects in files' names": (lambda: four("{c}/S0{s}_take1.csv"), ["01", "02"] * 2, {"subjects": r"S(\d+)"}),
+    "classes in files' names": (lambda: four("P{s}/{c}.csv"), list("1212"), {"labels": r"/(\w+)\."}),
     "markers named for their wearers": (
         lambda: {
             path: vicon(f",,{path[-5]}:A,,,{path[-5]}:B,,,{path[-5]}:C,,", lines(flat(FRAMES, FRAMES * 0, clip)))
@@ -549,7 +550,7 @@ FOLDERS = {  # The files; then the subjects, and any options.
         },
         None,
     ),
-    "signers": (lambda: four("{c}/signer{s}_sample1.csv"), [1, 2, 1, 2]),
+    "signers": (lambda: four("{c}/signer{s}_sample1.csv"), list("1212")),
     "classes with a list of them": (lambda: four("{c}/{s}.csv") | {"labels.csv": "id,name\n0,clap\n1,wave\n"}, None),
     "notes with numbers": (lambda: four("{c}/{s}.csv") | {"clap/info.txt": "fps 30\nsize 640 480\n"}, None),
     "a table of facts in a class": (
@@ -623,7 +624,7 @@ def test_a_rig_s_prefix_is_no_second_person(tmp_path):
 def test_ntu_s_names_give_actions_and_people(tmp_path):
     files = {f"S001C002P00{p}R001A00{a}.skeleton": ntu(KINECT + p * a, FRAMES * 0) for p in (3, 4) for a in (5, 6)}
     data = load(tmp_path, files)
-    assert (data.labels.tolist(), data.subjects.tolist()) == (["A005", "A006"] * 2, [3, 3, 4, 4])
+    assert (data.labels.tolist(), data.subjects.tolist()) == (["A005", "A006"] * 2, ["003", "003", "004", "004"])
 
 
 @pytest.mark.parametrize("form", ["{}_data/{}/1.csv", "{}.csv"])
@@ -638,8 +639,8 @@ def test_a_split_by_other_names(tmp_path, form):
 def test_people_s_folders_are_not_taken_for_classes(tmp_path):
     with pytest.raises(ValueError, match="may be a person") as refusal:
         load(tmp_path, four("S0{s}/{c}.csv"))
-    data = load_dataset(tmp_path, labels=re.search("labels=r'(.*?)'", str(refusal.value))[1])
-    assert (data.labels.tolist(), data.subjects.tolist()) == (["clap", "wave"] * 2, [1, 1, 2, 2])
+    data = load_dataset(tmp_path, labels=re.search("labels='(.*?)'", str(refusal.value))[1])
+    assert (data.labels.tolist(), data.subjects.tolist()) == (["clap", "wave"] * 2, ["01", "01", "02", "02"])
 
 
 def test_a_table_for_each_frame_makes_no_clips_of_one_frame(tmp_path):

@@ -34,7 +34,7 @@ def test_a_folder_for_each_class(tmp_path):
         (tmp_path / stray).write_bytes('"Refilmé in 2024 at 30 fps, by the 2 of us"'.encode("cp1252"))
     data = load_dataset(tmp_path, subjects=r"_s(\d)", columns={"ignore": "remark"})
     assert np.array_equal(data.clips, CLIPS) and sorted(data.skipped) == strays and "'remark'" in data.note
-    assert (data.labels.tolist(), data.subjects.tolist()) == (list("aabb"), [0, 1, 0, 1])
+    assert (data.labels.tolist(), data.subjects.tolist()) == (list("aabb"), list("0101"))
 
 
 @pytest.mark.parametrize("layout", ["S{s}/{c}/1.csv", "{c}/person_{s}/1.csv", "all/{c}/subject{s}_1.csv"])
@@ -42,7 +42,7 @@ def test_numbered_people_above_or_below_the_classes(tmp_path, layout):
     save(tmp_path, [layout.format(c=c, s=s) for c in "ab" for s in (1, 2)])
     data = load_dataset(tmp_path)
     found = {(label, subject): clip for label, subject, clip in zip(data.labels, data.subjects, data.clips)}
-    assert np.array_equal([found[c, s] for c in "ab" for s in (1, 2)], CLIPS)
+    assert np.array_equal([found[c, s] for c in "ab" for s in "12"], CLIPS)
 
 
 @pytest.mark.parametrize("layout", ["{s}/{c}/1.csv", "{c}/{s}/1.csv"])

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from skelnb import load_dataset
-from skelnb.layouts import MEDIAPIPE
+from skelnb.toolkit.trackers import MEDIAPIPE
 
 
 def test_the_real_kinect_export(samples):

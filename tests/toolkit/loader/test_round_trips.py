@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skelnb import Skeleton, load_dataset
-from skelnb.layouts import KINECT_V2, OPENPOSE_25
+from skelnb import load_dataset
+from skelnb.toolkit.trackers import KINECT_V2, OPENPOSE_25
 
 
 def random_clips(seed, n_joints=None, dims=None):
@@ -144,10 +144,7 @@ def test_formats_that_bring_their_skeleton(tmp_path, name, seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_rows_without_a_header(tmp_path, seed):
     clips = random_clips(seed)
-    n_joints, dims = clips[0].shape[1:]
-    round_trip(tmp_path, clips, ".txt", lambda path, clip: np.savetxt(path, wide(clip)), dims=dims)
-    by_joint = lambda path, clip: np.savetxt(path, long(clip))  # noqa: E731
-    round_trip(tmp_path, clips, ".txt", by_joint, skeleton=Skeleton.points(int(n_joints)))
+    round_trip(tmp_path, clips, ".txt", lambda path, clip: np.savetxt(path, wide(clip)), dims=clips[0].shape[2])
 
 
 def test_deeplabcut_in_memory_and_with_two_animals(tmp_path):

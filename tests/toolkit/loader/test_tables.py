@@ -45,7 +45,7 @@ SAVED = {
     "title and blank rows": lambda t: "Session 3, 2024\n\n" + t.to_csv(index=False).replace("\n", "\n\n", 7) + ",,,\n",
     "trailing separator": lambda t: t.to_csv(index=False, lineterminator=",\n"),
     "frames in lexical order": lambda t: t.sort_values(["clip", "frame"], key=lambda c: c.astype(str)).to_csv(),
-    "whole numbers with a point": lambda t: t.astype({"subject": float, "frame": float}).to_csv(index=False),
+    "whole numbers with a point": lambda t: t.astype({"clip": float, "frame": float}).to_csv(index=False),
     "clip numbers that start again": lambda t: t.assign(clip=t["clip"] % 2).to_csv(index=False),
     "visibility": lambda t: t.assign(a_visibility=0.5).to_csv(index=False),
     "no clip column": lambda t: t.drop(columns="clip").to_csv(index=False),
@@ -67,7 +67,7 @@ SAVED = {
 def test_a_table_however_it_was_saved(tmp_path, save):
     data = load_text(tmp_path, save(table()))
     assert np.array_equal(data.clips, CLIPS)
-    assert (data.labels.tolist(), data.subjects.tolist(), data.protocol) == (LABELS, [0, 1, 0, 1], "held-out subjects")
+    assert (data.labels.tolist(), data.subjects.tolist(), data.protocol) == (LABELS, list("0101"), "held-out subjects")
 
 
 BROKEN = {
@@ -93,7 +93,7 @@ def test_a_broken_table_names_the_file_and_the_cause(tmp_path, cause):
 
 def test_columns_and_labels_can_be_named(tmp_path):
     text = table().rename(columns={"label": "Geste"}).assign(Geste=np.repeat(["Wave", "wave", "b", "b"], 12)).to_csv()
-    with pytest.raises(ValueError, match="differ only in case.*labels="):
+    with pytest.raises(ValueError, match="two ways.*labels="):
         load_text(tmp_path, text, columns={"label": "geste"})
     assert load_text(tmp_path, text, columns={"label": "geste"}, labels={"Wave": "wave"}).classes == ["wave", "b"]
 
@@ -142,11 +142,6 @@ def test_an_unnamed_label_or_time_is_no_coordinate():
         assert np.array_equal(follow([np.c_[first, rows]]).clips[0], CLIPS[0])
 
 
-def test_a_clip_in_each_row_is_refused():
-    with pytest.raises(ValueError, match="one frame"):
-        load_dataset(table(), columns={"clip": ["clip", "frame"]})
-
-
 def test_a_slip_in_one_row_makes_no_class():
     slipped = table().drop(columns="frame").assign(label=lambda t: t.label.mask(t.index == 0, "cafe."))
     with pytest.raises(ValueError, match="'cafe.'.*one frame"):
@@ -178,7 +173,7 @@ def test_dataframes_keep_their_headers_and_their_index():
 def test_labels_and_subjects_are_never_ignored():
     numbered = table().assign(label=lambda t: t["clip"] // 2).rename(columns={"subject": "patient"})
     data = load_dataset(numbered, labels={1: "wave"}, subjects="patient")
-    assert (data.labels.tolist(), data.subjects.tolist()) == (["0", "0", "wave", "wave"], [0, 1, 0, 1])
+    assert (data.labels.tolist(), data.subjects.tolist()) == (["0", "0", "wave", "wave"], list("0101"))
     assert load_dataset(CLIPS, labels=pd.Series(["a", "a ", "b", "b"], [3, 1, 0, 2])).labels.tolist() == list("aabb")
 
 
