@@ -260,7 +260,8 @@ def _without_counter(table: Table, columns: list[int], roles: Roles, options: Op
     fractional = (block[:, 1:-1] % 1 > 0).any()
     steps = np.diff(block[:, 0])
     spare = len(columns) % 6  # Otherwise the column may be needed as a coordinate.
-    if len(steps) > 1 and np.median(steps) == 1 and (fractional or spare) and not roles["frame"]:
+    counts = len(steps) > 1 and np.median(steps) == 1 and (steps < 0).mean() < 0.25  # Labels in turn restart often.
+    if counts and (fractional or spare) and not roles["frame"]:
         roles["frame"] = columns[:1]
         return _without_counter(table, columns[1:], roles, options) if len(columns) > 3 else columns[1:]
     if options.skeleton and len(columns) % len(options.skeleton.joints) == 0:
