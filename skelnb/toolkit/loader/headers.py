@@ -141,7 +141,8 @@ def _stated_rate(above: list[list[str]]) -> float | None:
 
 
 def _is_axes(row: list[str]) -> bool:
-    return bool(re.search("xy|yx", "".join(_axis(cell) or "-" for cell in row)))
+    """Whether a row has cells such as x and y, or X1 and Y1, side by side."""
+    return bool(re.search(r"(?i)\|\s*(x\d*\s*\|\s*y|y\d*\s*\|\s*x)\d*\s*\|", f"|{'|'.join(row)}|"))
 
 
 def _axis(cell: str) -> str:

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,10 @@ from .table import THOUSANDS, Table
 
 KeyFinder = Callable[[list[str] | None, int], dict[int, str]]  # From a header and a width, each key column's role.
 _SAMPLE = 100  # The rows of numbers from which a file's form is told.
-_LONGEST_TOP = 2**22
+_LONGEST_TOP = 2**22  # Characters.
+_MANY_ROWS = 10_000
 _LINE_BREAK_IN_CELL = re.compile(r'"(?<![^,;\t|\n]")[^"\n]*\n[^"]*"(?![^,;\t|\n])')
+_GAPS = ("", "nan", "NaN")  # Other spellings of a missing number are read cell by cell.
 _NUMERIC_ROLES = ("frame", "time", "index", "ignore")  # Other keys are names, which are kept as written.
 
 
@@ -37,6 +40,10 @@ def parse(text: str, find_keys: KeyFinder, first_line: int = 1, may_end_early: b
     with_commas = [cell.strip() for row in top[head.start :] if "," in "".join(row) for cell in row]
     is_decimal = any(re.fullmatch(r"-?\d+,\d+", cell) and not THOUSANDS.fullmatch(cell) for cell in with_commas)
     decimal = "," if is_decimal else "."
+    # pandas takes a dtype at a cost for each column, and a converter at a cost for each cell.
+    as_text: dict[str, Any] = {"converters": dict.fromkeys(worded, str)}
+    if len(lines) > _MANY_ROWS:
+        as_text = {"dtype": dict.fromkeys(worded, object)}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame = pd.read_csv(
             body,
@@ -46,9 +53,9 @@ def parse(text: str, find_keys: KeyFinder, first_line: int = 1, may_end_early: b
             usecols=range(head.width),
             index_col=False,
             skipinitialspace=True,
-            dtype=dict.fromkeys(worded, object),
             keep_default_na=False,
-            na_values={n: ("", "nan", "NaN") for n in range(head.width) if n not in worded} if worded else ("", "nan"),
+            na_values={n: _GAPS for n in range(head.width) if n not in worded} if worded else _GAPS,
+            **as_text,
         )
     if len(frame) != len(lines):
         raise ValueError('a quotation mark (") is never closed. Remove it.')

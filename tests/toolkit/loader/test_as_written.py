@@ -159,3 +159,9 @@ def test_a_count_is_no_clock_and_headers_state_their_rates(load):
 
 def test_a_cell_may_hold_a_line_break(load):
     assert np.array_equal(load(table().assign(note="two\nlines"), columns={"ignore": "note"}).clips, CLIPS)
+
+
+def test_a_large_table_keeps_its_names_too(load):
+    frames = np.random.default_rng(0).normal(size=(12_000, 5, 3)).round(4)
+    data = load(wide(frames).assign(clip=np.repeat(["1.1", "1.10"], 6000), label=np.repeat(["7", "007"], 6000)))
+    assert data.labels.tolist() == ["7", "007"] and np.array_equal(np.concatenate(data.clips), frames)
