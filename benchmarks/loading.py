@@ -12,13 +12,15 @@ import pandas as pd
 _MEASURE = """
 import pathlib, resource, sys, time
 import pandas, skelnb
-path, start = pathlib.Path(sys.argv[1]), time.process_time()
+load_dataset = skelnb.load_dataset  # Imports are not timed.
+path = pathlib.Path(sys.argv[1])
+start = time.process_time()
 {job}
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 print(time.process_time() - start, peak / (1e9 if sys.platform == "darwin" else 1e6))
 """
 _JOBS = {
-    "skelnb": "skelnb.load_dataset(path)",
+    "skelnb": "load_dataset(path)",
     "pandas": "[pandas.read_csv(file) for file in path.rglob('*.csv')]",
 }
 
@@ -46,13 +48,13 @@ def _small_files(folder: Path, rng: np.random.Generator) -> None:
 
 
 def run() -> None:
-    inputs = {"a long table of 150 MB": (_long_table, 15), "5,000 CSVs of 40 x 99": (_small_files, 20)}
+    inputs = {"a long table of 150 MB": _long_table, "5,000 CSVs of 40 x 99": _small_files}
     rows = []
-    for name, (write, target) in inputs.items():
+    for name, write in inputs.items():
         with TemporaryDirectory() as folder:
             write(Path(folder), np.random.default_rng(0))
             for reader, job in _JOBS.items():
                 output = subprocess.check_output([sys.executable, "-c", _MEASURE.format(job=job), folder])
-                rows.append((name, reader, *map(float, output.split()), target if reader == "skelnb" else "-"))
-    table = pd.DataFrame(rows, columns=["synthetic input", "reader", "CPU seconds", "peak GB", "target seconds"])
+                rows.append((name, reader, *map(float, output.split())))
+    table = pd.DataFrame(rows, columns=["synthetic input", "reader", "CPU seconds", "peak GB"])
     print(table.round(2).to_string(index=False))

@@ -119,6 +119,8 @@ def _is_data(row: list[str], width: int, below_names: bool) -> bool:
 def _is_lost_frame(row: list[str], first_row: list[str], below_names: bool) -> bool:
     """Whether a row above the first one of numbers holds no more than a label or a frame's number."""
     words = _contents(row)[1]
+    if below_names and len(row) >= len(first_row):  # A row of units has words or dashes above numbers.
+        return all(number(below) is None for cell, below in zip(row, first_row, strict=False) if cell in [*words, "-"])
     if below_names:
         return len(words) <= len(_contents(first_row)[1])
     return bool(words) and set(words) <= set(first_row)

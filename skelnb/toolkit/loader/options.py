@@ -92,7 +92,7 @@ class Options:
         distinct = {old for old, new in self.renames(role).items() if old == new}
         spellings: dict[str, str] = {}
         for name in sorted({name for name in names if isinstance(name, str)} - distinct):
-            plain = re.sub(r"[\s_]+", " ", _whole(name).casefold().removesuffix("."))
+            plain = re.sub(r"[\s_]+", " ", _whole(unicodedata.normalize("NFKC", name)).casefold().removesuffix("."))
             if (other := spellings.setdefault(plain, name)) != name:
                 join = f", or join them with {role}s={{{other!r}: {name!r}}}" if role != "clip" else ""
                 raise ValueError(f"the {role}s {other!r} and {name!r} may be one, spelt in two ways. Rename one{join}.")

@@ -56,6 +56,7 @@ SAVED = {
     "a header for each clip": lambda t: "".join(clip.to_csv(index=False) for _, clip in t.groupby("clip")),
     "spaces round labels": lambda t: t.assign(label=t.label + np.where(t.index % 2, " ", "")).to_csv(index=False),
     "dates for frames": lambda t: t.assign(frame=pd.date_range("2024", periods=48, freq="33ms")).to_csv(index=False),
+    "a row with one unit": lambda t: t.to_csv(index=False).replace("\n", "\nm" + "," * 18 + "\n", 1),
     "units in the header": lambda t: t.rename(columns=lambda c: c + " (m)" * ("_" in c)).to_csv(index=False),
     "a box and a rotation": lambda t: t.assign(bbox_x=1, bbox_y=2, a_rot_x=0, a_rot_y=0, a_rot_z=0).to_csv(),
     "long by joint": lambda t: long_form(t).sort_values(["clip", "joint", "frame"]).drop(columns="clip").to_csv(),
