@@ -66,6 +66,7 @@ _RUN = """\
 run
 ```
 """
+_OTHERS = "```{toctree}\n:caption: Other notebooks\n:glob:\n:maxdepth: 1\nnotebooks/[!01]*\n```"
 _NOT_RUN = "```{note}\nThis notebook was not part of [this run](../run.md). The page shows the committed results.\n```"
 
 
@@ -125,6 +126,8 @@ def prepare_page(app: Sphinx, page: str, source: list[str]) -> None:
     in_run = "run" in app.env.found_docs
     if page == "index":  # It has moved up from docs/.
         source[0] = source[0].replace("](../", "](").replace("<!-- run -->", _RUN if in_run else "")
+        if any(re.match("notebooks/[^01]", name) for name in app.env.found_docs):
+            source[0] = source[0].replace("<!-- other notebooks -->", _OTHERS)
     elif page.startswith("notebooks/"):
         source[0] = _lesson(source[0], page.removeprefix("notebooks/"), in_run)
 

@@ -9,8 +9,9 @@ from typing import Any
 from urllib.parse import quote
 
 from .. import results
-from ..datasets import CATALOGUE, load_dataset, sources
+from ..datasets import CATALOGUE, catalogue, load_dataset, sources
 from ..files import cache_folder, data_folder, write_whole
+from ..progress import working
 from . import book, execute, marking, publish
 from .options import parse_value
 from .series import Notebook, fetch_data, select
@@ -77,9 +78,10 @@ def run(args: Namespace) -> None:
 def data(args: Namespace) -> None:
     print(f"Looking in {data_folder()} (SKELNB_DATA), then in {cache_folder()}.\n")
     for name, entry in CATALOGUE.items():
-        if source := sources.find(name):
+        if source := catalogue.find(name):
             try:
-                found = load_dataset(name)
+                with working(f"reading {name}"):  # Only reading tells a whole copy, and it is cached.
+                    found = load_dataset(name)
                 state = "present" if found.complete else "partial"
                 status = f"{state}  {found.title}, {len(found):,} clips, in {source}"
             except ValueError as error:
@@ -87,6 +89,6 @@ def data(args: Namespace) -> None:
         elif entry.downloads and not sources.offline():
             status = f"missing  it is downloaded on first use, from {entry.downloads[0]}"
         else:
-            status = f"missing  get it from {entry.home} and put it in {data_folder() / name}"
-        print(f"{name:14} {status}{entry.note and '. ' + entry.note}")
-    print(f"{'synthetic':14} present  built in")
+            status = f"missing  get it from {entry.home} and put it in {data_folder() / (entry.file or name)}"
+        print(f"{name:17} {status}{entry.note and '. ' + entry.note}")
+    print(f"{'synthetic':17} present  built in")

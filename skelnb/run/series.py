@@ -12,6 +12,7 @@ import nbformat
 from .. import results
 from ..datasets import CATALOGUE, DatasetUnavailable, load_dataset
 from ..files import SERIES
+from ..progress import working
 
 
 def tags(cell: Any) -> list[str]:
@@ -61,7 +62,7 @@ class Notebook:
 
 
 def select(requests: Sequence[str]) -> list[Notebook]:
-    """Notebooks by number, name, file or folder; by default, the series. One that takes no `dataset` runs last."""
+    """Notebooks by number, name, file or folder; by default, the series."""
     series = sorted((SERIES / "notebooks").glob("*.ipynb"))
     chosen = set() if requests else set(series)
     for request in requests:
@@ -76,7 +77,7 @@ def select(requests: Sequence[str]) -> list[Notebook]:
     notebooks = [Notebook(path) for path in chosen]
     if len({notebook.name for notebook in notebooks}) < len(notebooks):
         raise ValueError("Two of these notebooks have the same name. Rename one, or run them one at a time.")
-    return sorted(notebooks, key=lambda notebook: ("dataset" not in notebook.parameters, notebook.name))
+    return sorted(notebooks, key=lambda notebook: notebook.name)
 
 
 def fetch_data(notebooks: Sequence[Notebook]) -> list[str]:
@@ -84,7 +85,9 @@ def fetch_data(notebooks: Sequence[Notebook]) -> list[str]:
     missing = []
     for name in sorted({name for notebook in notebooks for name in notebook.data}):
         try:
-            if not (data := load_dataset(name)).complete:
+            with working(f"reading {name}"):
+                data = load_dataset(name)
+            if not data.complete:
                 raise DatasetUnavailable(f"{data.title} is not the benchmark, and is left out.")
         except DatasetUnavailable as error:
             print(error)

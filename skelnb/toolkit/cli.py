@@ -21,8 +21,8 @@ def add_commands(commands: Any) -> None:
         command.add_argument("model", metavar="MODEL", type=Path)
         command.add_argument("files", metavar="FILE", nargs="+", type=Path, help="a file or a folder")
         command.add_argument("--output", metavar="CSV", type=Path, help="also write the rows to a new file")
-    train.add_argument("--fps", type=float, help="the recordings' frames a second, for a detector (default: 30)")
-    detect.add_argument("--fps", type=float, help="the recordings' frames a second (default: as in training)")
+    train.add_argument("--fps", type=float, help="frames a second, for a detector (default: each file's clock, or 30)")
+    detect.add_argument("--fps", type=float, help="frames a second (default: each file's clock, or as in training)")
     for name, command in {"train": train, "predict": predict, "detect": detect}.items():
         command.add_argument("--dims", type=int, choices=(2, 3), help="the coordinates of a joint")
         command.add_argument("--aspect", metavar="W:H", help="the picture's shape, if x and y are shares of its sides")
