@@ -70,6 +70,7 @@ class CNNClassifier(NetworkClassifier):
     label_smoothing : the share of each target that is spread over all classes.
     local_errors : the share of training crops in which a patch is corrupted, as `LocalCNNClassifier` is trained.
     network : your own `build(n_classes)`, which returns a new Keras model from (52, 52, 3) crops to probabilities.
+    remove_mean : subtract the training images' mean. False tests the paper's claim that this speeds up training.
 
     Attributes
     ----------
@@ -91,6 +92,7 @@ class CNNClassifier(NetworkClassifier):
         weight_decay: float = 0.05,
         local_errors: float = 0.0,
         network: Builder | None = None,
+        remove_mean: bool = True,
     ) -> None:
         self.time_flip = time_flip
         self.jitter = jitter
@@ -104,6 +106,7 @@ class CNNClassifier(NetworkClassifier):
         self.weight_decay = weight_decay
         self.local_errors = local_errors
         self.network = network
+        self.remove_mean = remove_mean
 
     def predict(self, X: Any, n_crops: int | None = None) -> np.ndarray:
         """The class with the most votes. See `predict_proba`."""

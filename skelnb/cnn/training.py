@@ -55,6 +55,7 @@ class NetworkClassifier(Stored, ClassifierMixin, BaseEstimator):
     label_smoothing: float
     weight_decay: float
     local_errors: float
+    remove_mean = True
 
     def _build(self, seed: int) -> Any:
         raise NotImplementedError
@@ -80,6 +81,8 @@ class NetworkClassifier(Stored, ClassifierMixin, BaseEstimator):
         # One mean for each row and colour: it does not depend on time, so crops and flips keep their meaning.
         self.mean_ = images.mean(axis=(0, 2), dtype=float)[:, None].astype(np.float32)
         self.scale_ = np.float32((images[:: len(images) // _SCALE_SAMPLE + 1] - self.mean_).std() or 1)
+        if not self.remove_mean:
+            self.mean_ = np.zeros_like(self.mean_)
         self.network_ = self._compiled(self._build(seed), steps)
         one_hot = np.eye(len(self.classes_), dtype=np.float32)[targets]
         order = np.resize([rng.permutation(len(images)) for _ in range(epochs)], (steps, self.batch_size))

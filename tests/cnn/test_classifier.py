@@ -5,8 +5,9 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from skelnb import CNNClassifier, SkeletonImages
-from skelnb.cnn import available, build_network
+from skelnb import CNNClassifier, Skeleton, SkeletonImages
+from skelnb.cnn import RECIPES, available, build_network, make_cnn
+from skelnb.evaluation import describe
 
 pytestmark = pytest.mark.skipif(not available(), reason="needs the cnn extra")
 
@@ -50,6 +51,20 @@ def test_training_repeats_and_follows_its_settings(mirrored):
     assert (votes() == first).all()
     for setting in ({"random_state": 1}, {"label_smoothing": 0}, {"weight_decay": 0}, {"local_errors": 1}):
         assert (votes(**setting) != first).any(), setting
+
+
+def test_without_mean_removal_only_the_mean_changes(trained, mirrored):
+    model = CNNClassifier(epochs=1, remove_mean=False).fit(*mirrored)
+    assert trained.mean_.all() and not model.mean_.any() and model.scale_ == trained.scale_
+
+
+def test_the_recipes():
+    printed, reconstruction, ours = (make_cnn(Skeleton.points(2), recipe, epochs=3) for recipe in RECIPES)
+    assert describe(printed) == f"{describe(reconstruction)}, label_smoothing=0.0, weight_decay=0.0"
+    assert describe(reconstruction) == "center=False, time_flip=True, jitter=False, epochs=3"
+    assert describe(ours) == "epochs=3"
+    with pytest.raises(ValueError, match="as printed"):
+        make_cnn(Skeleton.points(2), "the paper's")
 
 
 def test_bad_input_is_named(trained, mirrored):
