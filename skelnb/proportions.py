@@ -5,7 +5,6 @@ Both are faults of every frame, and bad tracking is not, so a clip passes if any
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -17,45 +16,34 @@ from .repair import typical_pose
 from .skeleton import Skeleton
 from .stored import Stored
 
-_MOST_CLIPS, _FRAMES = 300, 4  # The sample that the links are measured on.
-_STRETCH, _SLACK = 1.75, 0.25  # A link is too long past this multiple of its usual greatest, plus this many radii.
-_GAP = {2: 1.1, 3: 1.25}  # Past this multiple of the longest link, a joint has strayed from the body.
-_ODD_SHARE = 0.2  # In a picture, bad tracking can pass for another order, so this share of a call's clips may.
+_MOST_CLIPS = 300  # The sample that the links are measured on, in four frames each.
+_GAP = {2: 0.95, 3: 1.25}  # Past this multiple of the longest link, a joint may have strayed from the body,
+_TANGLE = 3  # unless the links are as far past this multiple of the shortest tree through the joints.
 _SIZE_FACTOR = {2: 8.0, 3: 2.0}  # How far past the training sizes a body may be. A picture's depends on distance.
 _SIZE_SPREAD = 4  # Training clips further than this factor from their median widen the range no more.
 
 
 @dataclass
 class Proportions(Stored):
-    """What `fit` keeps of its clips' bodies.
-
-    Links are measured in radii, the root mean square distance of the joints from their mean, which no
-    order of the joints changes. A body's size is the median ratio of its links to their usual lengths,
-    which neither its pose nor a stray joint changes.
-
-    >>> import skelnb
-    >>> data = skelnb.load_dataset("synthetic", n_classes=2, n_subjects=2)
-    >>> Proportions.of(data.clips, data.skeleton).check([1000 * data.clips[0]])
-    Traceback (most recent call last):
-    ValueError: clip 0 seems to be in another unit: ...
-    """
+    """What `fit` keeps of its clips' bodies. A radius is the joints' root mean square distance from their mean."""
 
     skeleton: Skeleton
     pose: np.ndarray  # (joints, coordinates), for placing a joint that a clip never shows.
-    links: np.ndarray  # (links, 2) joints that stay close: the bones, if there are any.
-    limits: np.ndarray  # The greatest length of each link.
-    longest: float  # The usual length of the longest link.
+    links: np.ndarray  # (links, 2) joints that stay close: the bones or, for bare points, the shortest tree.
+    limits: np.ndarray  # The greatest length of each link, in radii, which no order of the joints changes.
+    longest: float  # The usual length of the longest link, in radii.
     lengths: np.ndarray  # The usual length of each link, in the clips' unit.
-    sizes: np.ndarray  # The smallest and the largest over clips.
+    sizes: np.ndarray  # The smallest and the largest `_sizes` of a clip.
 
     @classmethod
     def of(cls, clips: Sequence[np.ndarray], skeleton: Skeleton) -> Self:
         """Measure clips that `check_clips` has passed."""
         sample = [clips[n] for n in np.linspace(0, len(clips) - 1, min(len(clips), _MOST_CLIPS), dtype=int)]
-        frames = np.concatenate([clip[np.arange(_FRAMES) * len(clip) // _FRAMES] for clip in sample])
-        links = _links(frames, skeleton)
+        frames = np.concatenate([clip[np.arange(4) * len(clip) // 4] for clip in sample])
+        links = np.array(skeleton.bones or np.transpose(_shortest_tree(frames[:: len(frames) // 50 + 1]).nonzero()))
         usual, long = np.quantile(_lengths(frames, links) / _radii(frames), [0.5, 0.9], axis=0)
-        links, limits = links[long > 0], _STRETCH * long[long > 0] + _SLACK  # An absent hand's have no length.
+        links = links[long > 0]  # An absent hand's have no length.
+        limits = 1.75 * long[long > 0] + 0.25
         lengths = _median_of_positive(_lengths(frames, links).T)
         sizes = _median_of_positive(_lengths(_middles(clips), links) / lengths)
         sizes = np.clip([sizes.min(), sizes.max()], 1 / _SIZE_SPREAD, _SIZE_SPREAD)
@@ -63,18 +51,18 @@ class Proportions(Stored):
 
     def check(self, X: Any, units: bool = True) -> list[np.ndarray]:
         """`check_clips`, which also refuses joints in another order and, with `units`, another unit."""
-        clips = check_clips(X, self.skeleton, self.pose.shape[1], self.pose)
+        return self.check_bodies(check_clips(X, self.skeleton, self.pose.shape[1], self.pose), units)
+
+    def check_bodies(self, clips: list[np.ndarray], units: bool) -> list[np.ndarray]:
+        """`check`, for clips that `check_clips` has passed. Only those whose middle frame is odd are searched."""
         middles = _middles(clips)
-        suspects = np.flatnonzero(self._stretched(middles))
-        if middles.shape[2] == 3 or len(suspects) > _ODD_SHARE * len(clips):
-            for number in suspects:
-                self.check_order(clips[number], int(number))
+        for number in np.flatnonzero(self._stretched(middles)).tolist():
+            self.check_order(clips[number], number)
         for number in np.flatnonzero(self._missized(middles)) if units else ():
             if self._missized(_with_mean(clips[number])).all():
-                ratio = np.median(self._sizes(clips[number]))
                 raise ValueError(
-                    f"clip {number} seems to be in another unit: its body is {ratio:.3g} times the usual size "
-                    "of the training clips'. Scale it to match them, or use make_classifier, which takes any unit."
+                    f"clip {number} seems to be in another unit: its body is {np.median(self._sizes(clips[number])):.3g}"
+                    " times the usual size of the training clips'. Scale it to match them, or make a wild joint NaN."
                 )
         return clips
 
@@ -85,7 +73,9 @@ class Proportions(Stored):
         if not self._stretched(_with_mean(clip), jitter).all():
             return
         # In a true body, in whatever order, no joint is further from the rest than the longest bone.
-        if minimum_spanning_tree(_gaps(_middles([clip]))).max() > _GAP[clip.shape[2]] * self.longest:
+        tree = _shortest_tree(_middles([clip]))
+        tangle = lengths[len(clip) // 2].sum() / (tree.sum() or 1)
+        if tree.max() > max(_GAP[clip.shape[2]], tangle / _TANGLE) * self.longest:
             return
         names = self.skeleton.joints
         a, b = (names[joint] for joint in self.links[(np.median(lengths, axis=0) - self.limits).argmax()])
@@ -102,10 +92,12 @@ class Proportions(Stored):
 
     def _missized(self, frames: np.ndarray) -> np.ndarray:
         # Bare points get a picture's allowance, since their size depends on their pose.
-        sizes, factor = self._sizes(frames), _SIZE_FACTOR[frames.shape[2] if self.skeleton.bones else 2]
+        factor = _SIZE_FACTOR[frames.shape[2] if self.skeleton.bones else 2]
+        sizes = self._sizes(frames)
         return (sizes < self.sizes[0] / factor) | (sizes > self.sizes[1] * factor)
 
     def _sizes(self, frames: np.ndarray) -> np.ndarray:
+        """The median ratio of the links to their usual lengths, which neither a pose nor a stray joint changes."""
         return _median_of_positive(_lengths(frames, self.links) / self.lengths)
 
 
@@ -121,12 +113,10 @@ def _middles(clips: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _with_mean(clip: np.ndarray) -> np.ndarray:
-    """The frames, and then their mean, in which noise cancels."""
-    return np.concatenate([clip, clip.mean(axis=0, keepdims=True)])
+    return np.concatenate([clip, clip.mean(axis=0, keepdims=True)])  # Noise cancels in the mean frame.
 
 
 def _radii(frames: np.ndarray) -> np.ndarray:
-    """(frames, 1), and never zero."""
     radii = np.sqrt(frames.var(axis=1, dtype=float).sum(axis=1, keepdims=True))
     return np.where(radii > 0, radii, 1)
 
@@ -135,13 +125,6 @@ def _lengths(frames: np.ndarray, links: np.ndarray) -> np.ndarray:
     return np.linalg.norm(np.subtract(frames[:, links[:, 0]], frames[:, links[:, 1]], dtype=float), axis=2)
 
 
-def _gaps(frames: np.ndarray) -> np.ndarray:
-    """(joints, joints): the furthest that each pair is apart, in radii."""
-    return squareform(reduce(np.maximum, map(pdist, frames / _radii(frames)[..., None])))
-
-
-def _links(frames: np.ndarray, skeleton: Skeleton) -> np.ndarray:
-    """The bones or, for bare points, the tree of pairs that stay closest."""
-    if skeleton.bones:
-        return np.array(skeleton.bones)
-    return np.transpose(minimum_spanning_tree(_gaps(frames[:: len(frames) // 50 + 1])).nonzero()).astype(int)
+def _shortest_tree(frames: np.ndarray) -> Any:
+    """The minimum spanning tree of the joints, by the furthest that each pair is apart, in radii."""
+    return minimum_spanning_tree(squareform(np.max([pdist(x) for x in frames / _radii(frames)[..., None]], axis=0)))

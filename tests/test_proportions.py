@@ -9,7 +9,7 @@ from skelnb import DADTWClassifier, DTWNNClassifier, Skeleton, SkeletonFeatures,
 from skelnb.layouts import MSR_ACTION3D, UTD_MHAD
 from skelnb.proportions import Proportions
 from skelnb.skeleton import NamedClip
-from skelnb.toolkit.faults import KINDS, spoil
+from skelnb.toolkit.faults import KINDS, corrupt
 
 ENCODERS = [SkeletonFeatures, SkeletonImages]
 
@@ -107,5 +107,5 @@ def test_a_loaded_clip_is_put_in_order_by_its_names(toy, encoder):
 @pytest.mark.parametrize("kind", KINDS)
 def test_made_up_errors_on_real_clips_pass(real, kind):
     data = real("msr-action3d")
-    clips = spoil(data.clips[1::2], data.skeleton, kind)
+    clips = corrupt(data.clips[1::2], data.skeleton, kind)
     assert len(Proportions.of(data.clips[::2], data.skeleton).check(clips)) == len(clips)

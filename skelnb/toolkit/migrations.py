@@ -19,6 +19,8 @@ from ..dtw.classifiers import DADTWClassifier, Match
 from ..skeleton import Skeleton
 from ..stored import Stored
 from .classifier import SkeletonClassifier
+from .classifier.evidence import Calibration, Evidence
+from .classifier.tidying import Tidier, trim_idle
 
 # Where every class that a stored model may hold is today. A model file can make these and no others.
 HOMES = {
@@ -44,7 +46,7 @@ HOMES = {
         "toolkit.detection.network": "Network",
         "toolkit.detection.templates": "Templates",
         "toolkit.local_cnn": "LocalCNNClassifier",
-        "toolkit.migrations": "ClassifierOf01 Unmeasured",
+        "toolkit.migrations": "CalibrationOf02 ClassifierOf01 TidierOf02 Unmeasured",
     }.items()
     for name in names.split()
 }
@@ -92,6 +94,10 @@ def upgrade(part: Any) -> None:
     if "SkeletonClassifier" in kinds and "classifier_" in state:
         part.__class__ = ClassifierOf01
         part.classes_ = part.classifier_.classes_
+    if "SkeletonClassifier" in kinds and "used_" in state and "templates_" not in state:
+        part.templates_ = part.used_
+        part.tidier_.__class__ = TidierOf02
+        part.calibration_.__class__ = CalibrationOf02
 
 
 @dataclass
@@ -103,6 +109,31 @@ class Unmeasured(Stored):
 
     def check(self, X: Any, units: bool = True) -> list[np.ndarray]:
         return check_clips(X, self.skeleton, self.dims)
+
+
+class TidierOf02(Tidier):
+    """0.2 smoothed nothing, and undid a stretch for all the clips of a call if most of them had it."""
+
+    def clean(self, clips: list[np.ndarray], trim: bool) -> list[np.ndarray]:
+        return [trim_idle(clip, self.hands) if trim else clip for clip in clips]
+
+    def _factors(self, stretches: np.ndarray) -> np.ndarray:
+        least, usual, most = self.stretches
+        odd = (stretches < min(least / 1.2, usual / 1.5)) | (stretches > max(most * 1.2, usual * 1.5))
+        return np.full(len(stretches), np.median(stretches) / usual if odd.mean() > 0.5 else 1)
+
+
+class CalibrationOf02(Calibration):
+    """0.2's familiarity also counted the winner's lead on the runner-up, in ridge score and in distance."""
+
+    n_warped = 2
+
+    def familiarity(self, evidence: Evidence) -> np.ndarray:
+        winners = evidence.scores.argmax(axis=1)
+        won = np.eye(len(self.usual_logs), dtype=bool)[winners]
+        lead = evidence.ridge[won] - evidence.ridge.max(axis=1, where=~won, initial=0)
+        nearer = np.minimum(evidence.logs.min(axis=1, where=~won, initial=np.inf) - evidence.logs[won], 2)
+        return lead + 0.15 * nearer - 0.35 * (evidence.logs[won] - self.usual_logs[winners])
 
 
 class ClassifierOf01(SkeletonClassifier):

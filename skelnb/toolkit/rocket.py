@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from .. import results
+from ..evaluation.scoring import interval
 
 COLUMNS = ["accuracy", "MultiRocket", "its encoding", "difference", "low", "high"]
 
@@ -26,7 +26,8 @@ def beside_multirocket(predicted: pd.DataFrame, label: str, protocol: str) -> pd
 
     All but the first are NaN unless MultiRocket was run on the same data, by its label, and the same test clips.
     """
-    ours, stored = tally(predicted), results.read("multirocket")
+    ours = tally(predicted)
+    stored = results.read("multirocket")
     row = pd.Series([_accuracy(ours, "split").mean(), *[np.nan] * 5], COLUMNS, object)
     if stored.empty or (stored := stored[(stored.data == label) & (stored.protocol == protocol)]).empty:
         return row
@@ -35,6 +36,5 @@ def beside_multirocket(predicted: pd.DataFrame, label: str, protocol: str) -> pd
     if not len(ours) == len(theirs) == len(ours.merge(theirs, on=["split", "unit", "clips"])):
         return row
     gains = _accuracy(ours, "unit") - _accuracy(theirs, "unit")
-    margin = stats.t.ppf(0.975, len(gains) - 1) * gains.sem()
-    row.iloc[1:] = [accuracies.max(), accuracies.idxmax(), gains.mean(), gains.mean() - margin, gains.mean() + margin]
+    row.iloc[1:] = [accuracies.max(), accuracies.idxmax(), *interval(gains)]
     return row

@@ -6,37 +6,40 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 
+from ...datasets.folds import deal
 from .order_free import ridge_weights
 
-_RUNS, _MOST_FOLDS = 4, 8
+_MOST_FOLDS = 8
+_RUNS = 4  # The folds of each class, where nobody is named.
 _NEAR_COPY = 0.62  # Of the median distance within a class.
 
 
-def spread(labels: np.ndarray, about: int) -> np.ndarray:
-    """The indices of all clips or, if there are more than `about`, of some from each class, evenly spaced."""
+def spread(labels: np.ndarray, about: int = 0, per_class: int = _RUNS) -> np.ndarray:
+    """Evenly spaced indices: `per_class` from each class, or more if that makes fewer than `about` in all."""
     members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    most = len(labels) if len(labels) <= about else max(about // len(members), _RUNS)
+    most = len(labels) if len(labels) <= about else max(about // len(members), per_class)
     return np.sort(np.concatenate([m[np.linspace(0, len(m) - 1, min(len(m), most), dtype=int)] for m in members]))
 
 
 def make_folds(vectors: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """A fold for each clip: by performer if all are named, and else by runs of each class's clips.
+    """A fold for each clip, by its performer. Without names, near copies are taken to be one person's."""
+    if len(set(groups)) == 1 or "" in groups:
+        groups = np.zeros(len(labels), int)
+        for label in np.unique(labels):
+            groups[labels == label] = _runs_of_copies(vectors[labels == label])
+    return deal(labels, groups, _MOST_FOLDS)
 
-    One person's takes are near copies, so without names such clips are kept in one fold.
-    """
-    names, people = np.unique(groups, return_inverse=True)
-    if len(names) > 1 and "" not in names:
-        return people % _MOST_FOLDS
-    folds = np.zeros(len(labels), int)
-    for label in np.unique(labels):
-        if len(members := np.flatnonzero(labels == label)) > 1:
-            gaps = pdist(vectors[members])
-            clusters = fcluster(linkage(gaps, "average"), _NEAR_COPY * np.median(gaps), "distance") - 1
-            sizes = np.bincount(clusters)
-            order = (np.bincount(clusters, members) / sizes).argsort()
-            middles = (sizes[order].cumsum() - sizes[order] / 2)[order.argsort()]
-            folds[members] = middles[clusters] * _RUNS // len(members)
-    return folds
+
+def _runs_of_copies(vectors: np.ndarray) -> np.ndarray:
+    """Number one class's clips by run of recordings, with each cluster of near copies wholly in one run."""
+    if len(vectors) == 1:
+        return np.zeros(1, int)
+    gaps = pdist(vectors)
+    clusters = fcluster(linkage(gaps, "average"), _NEAR_COPY * np.median(gaps), "distance") - 1
+    sizes = np.bincount(clusters)
+    order = (np.bincount(clusters, np.arange(len(vectors))) / sizes).argsort()
+    middles = (sizes[order].cumsum() - sizes[order] / 2)[order.argsort()]
+    return middles[clusters] * _RUNS // len(vectors)
 
 
 def held_out(one_hot: np.ndarray, folds: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -1,4 +1,4 @@
-"""Mirror images of clips, and the classes that a mirror turns into one another. See notebook 09."""
+"""Mirror images of clips, and the classes that a mirror turns into one another."""
 
 from collections.abc import Sequence
 
@@ -7,9 +7,11 @@ import numpy as np
 from ...skeleton import Skeleton
 from .folds import held_out_scores
 
-_CLOSED, _NEARER = 0.6, 0.15  # A share of the gap, and the least drop in log squared distance.
-_CONFUSED, _FEWEST_MISTAKES = 0.15, 3
-_ASSUMED_SPREAD = 0.5  # With one example, a class is taken to be this much nearer to itself than to any other.
+_TWINS = 0.8  # See `_twins`.
+_LEAST_GAIN = 0.15  # In log squared distance. A mirror does less for classes that were recorded with either hand.
+_ONE_EXAMPLE = 0.4  # A lone example's class is taken to be this much nearer, in those logs, to itself than to others.
+_CONFUSED = 0.25  # Of two classes' held-out clips: halfway to the coin toss that twins come to.
+_FEWEST_MISTAKES = 3
 
 
 def has_sides(skeleton: Skeleton) -> bool:
@@ -33,55 +35,60 @@ def mirror_clips(clips: Sequence[np.ndarray], skeleton: Skeleton, axis: int = 0)
     >>> mirror_clips([np.array([[[0, 0], [-1, 0], [2, 3]]])], arms)[0].tolist()
     [[[0, 0], [-2, 3], [1, 0]]]
     """
-    order, signs = skeleton.mirror, np.where(np.arange(clips[0].shape[2]) == axis, -1, 1).astype(np.int8)
+    order = skeleton.mirror
+    signs = np.where(np.arange(clips[0].shape[2]) == axis, -1, 1).astype(np.int8)
     return [clip[:, order] * signs for clip in clips]
 
 
-def twin_classes(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """For each class, numbered from 0, whether it is another's mirror image, as a left punch is of a right one.
+def mirrorable_classes(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """For each class, numbered from 0, whether its mirror image can be learned without losing another class.
 
     K is the kernel among the clips, each followed by its mirror image. `classes` and `folds` are the clips'.
-    Two classes are twins if each is the class nearest to the other's mirror image, and the mirror closes most of the
-    gap between their distance from each other and from themselves. Classes recorded with either hand have no gap.
+    Below, the clips are one number each, and only the left and the right punch mirror each other.
+
+    >>> left_right_wave = np.array([[-1.0, 1.0], [1.1, -1.1], [2.0, -2.0]]).ravel()
+    >>> K = np.exp(-np.subtract.outer(left_right_wave, left_right_wave) ** 2)
+    >>> mirrorable_classes(K, np.arange(3), np.zeros(3)).tolist()
+    [False, False, True]
+    """
+    return ~(_twins(K, classes, folds) | _confused(K, classes, folds)).any(axis=1)
+
+
+def _twins(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """(classes, classes): whether each is the other's nearest mirror image, and about as near as it is to itself.
+
+    In log squared distance, `apart - mirrored >= 0.8 (apart - own)`. A class is `apart` from its nearest neighbour,
+    with this one mirror image left out, and `own` from its clips in other folds. Similar signs lie well short of that.
     """
     members = [np.flatnonzero(classes == c) for c in range(classes.max() + 1)]
 
     def between_classes(squares: np.ndarray) -> np.ndarray:
         nearest = np.log(np.transpose([squares[:, m].min(axis=1) for m in members]) + 1e-3)
-        return np.array([np.median(nearest[m], axis=0) for m in members])
+        medians = np.array([np.median(nearest[m], axis=0) for m in members])
+        return (medians + medians.T) / 2
 
     squares = [-np.log(K[::2, side::2] + 1e-30) for side in (0, 1)]
-    plain, reflected = map(between_classes, squares)
-    # One person's takes are alike in ways that say nothing of the class, so its own distance is across folds.
-    own = between_classes(np.where(folds[:, None] != folds, np.min(squares, axis=0), np.inf)).diagonal()
+    plain, mirrored = map(between_classes, squares)
+    nearest = mirrored == mirrored.min(axis=1, keepdims=True)
     others = ~np.eye(len(members), dtype=bool)
-    own = np.where(np.isfinite(own), own, plain.min(axis=1, where=others, initial=9) + np.log(_ASSUMED_SPREAD))
-    closed, gap = plain - reflected, plain - own[:, None]
-    best = reflected == reflected.min(axis=1, keepdims=True)
-    twins = (
-        others
-        & best
-        & best.T
-        & (np.minimum(closed, closed.T) > _NEARER)
-        & (closed + closed.T > _CLOSED * (gap + gap.T))
-    )
-    return twins.any(axis=1)
+    apart = np.where(nearest, plain, np.minimum(plain, mirrored)).min(axis=1, where=others, initial=plain.max())
+    own = between_classes(np.where(folds[:, None] != folds, np.min(squares, axis=0), np.inf)).diagonal()
+    own = np.where(np.isfinite(own), own, apart - _ONE_EXAMPLE)
+    limits = apart - _TWINS * np.maximum(apart - own, 0)
+    close = mirrored <= (limits + limits[:, None]) / 2
+    return others & nearest & nearest.T & close & (plain - mirrored > _LEAST_GAIN)
 
 
-def confused_classes(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """For each class, whether mirror images make its held-out clips clearly more often taken for another's.
+def _confused(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """(classes, classes): whether mirror images add many mistakes between their held-out clips.
 
-    This finds twins in part only, such as waving while stepping left or right. It takes what `twin_classes` does.
+    This finds classes that are twins only in part, such as waving while stepping left or right.
     """
     one_hot = np.eye(classes.max() + 1, dtype=bool)[classes]
-    plain, held = held_out_scores(K[::2, ::2], one_hot, folds)
-    both = held_out_scores(K, one_hot.repeat(2, axis=0), folds.repeat(2))[0][::2]
-    added = np.zeros((one_hot.shape[1],) * 2)
-    spoilt, mended = (
-        (a.argmax(axis=1) != classes[held]) & (b.argmax(axis=1) == classes[held])
-        for a, b in ((both, plain), (plain, both))
-    )
-    np.add.at(added, (classes[held][spoilt], both.argmax(axis=1)[spoilt]), 1)
-    np.add.at(added, (classes[held][mended], plain.argmax(axis=1)[mended]), -1)
+    without, held = held_out_scores(K[::2, ::2], one_hot, folds)
+    with_mirrors = held_out_scores(K, one_hot.repeat(2, axis=0), folds.repeat(2))[0][::2]
+    guesses = np.eye(one_hot.shape[1])
+    added = one_hot[held].T @ (guesses[with_mirrors.argmax(axis=1)] - guesses[without.argmax(axis=1)])
+    np.fill_diagonal(added, 0)
     sizes = one_hot[held].sum(axis=0)
-    return (added + added.T >= np.maximum(_CONFUSED * (sizes + sizes[:, None]), _FEWEST_MISTAKES)).any(axis=1)
+    return added + added.T >= np.maximum(_CONFUSED * (sizes + sizes[:, None]), _FEWEST_MISTAKES)

@@ -15,8 +15,9 @@ from ...proportions import Proportions
 from ...skeleton import Skeleton
 from ...stored import Stored
 
-_SOFTENING = 0.2  # Of the mean length, so that a frame near the mean is not blown up into noise.
 _SQUAT = 0.6  # Of the longest axis: a body that is never taller than this along its layout's vertical has another.
+# Stored answers.
+_SOFTENING = 0.2  # Of the mean length, so that a frame near the mean is not blown up into noise.
 
 
 def _crossbars(skeleton: Skeleton) -> list[tuple[int, int]]:
@@ -34,9 +35,28 @@ def up_axis(points: np.ndarray, skeleton: Skeleton) -> int:
     if skeleton.up is None:
         return longest
     # A layout's joints may have been exported with other axes. Then no body is tall along its own.
-    stated, tallest = "xyz".index(skeleton.up[1]), np.quantile(extents, 0.9, axis=0)
+    stated = "xyz".index(skeleton.up[1])
+    tallest = np.quantile(extents, 0.9, axis=0)
     whole_body = skeleton.mirror != sorted(skeleton.mirror)
     return longest if whole_body and tallest[stated] < _SQUAT * tallest[longest] and skeleton.up[0] == "+" else stated
+
+
+def hand_shape(frames: np.ndarray, skeleton: Skeleton, hand: list[int]) -> np.ndarray:
+    """A hand of (..., frames, joints, dims) about its wrist, with bones that add up to 1. An absent one is zero."""
+    bones = frames[..., hand[1:], :] - frames[..., [skeleton.parents[joint] for joint in hand[1:]], :]
+    size = np.linalg.norm(bones, axis=-1).sum(axis=-1).mean(axis=-1)[..., None, None, None]
+    return (frames[..., hand, :] - frames[..., hand[:1], :]) / np.where(size > 0, size, 1)
+
+
+def equalized(Z: np.ndarray, usual_length: float) -> np.ndarray:
+    """Each frame of (clips, M, features) scaled to about unit length, in place."""
+    Z /= np.sqrt(np.einsum("ntk,ntk->nt", Z, Z))[..., None] + _SOFTENING * usual_length
+    return Z
+
+
+def movement(Z: np.ndarray) -> np.ndarray:
+    """How far each encoded clip's poses stray from their mean."""
+    return np.sqrt(Z[..., : Z.shape[2] // 2 - 1].var(axis=1).sum(axis=1))
 
 
 class MotionFeatures(Stored, TransformerMixin, BaseEstimator):
@@ -86,10 +106,14 @@ class MotionFeatures(Stored, TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        return self.fit_checked(check_clips(X, self.skeleton))
+
+    def fit_checked(self, clips: list[np.ndarray]) -> np.ndarray:
+        """`fit_transform`, for clips that `check_clips` has passed."""
         check_counts(n_frames=self.n_frames)
         skeleton = self.skeleton
-        clips = check_clips(X, skeleton)
-        self.dims_, self.bone_lengths_ = clips[0].shape[2], typical_lengths(clips, skeleton)
+        self.dims_ = clips[0].shape[2]
+        self.bone_lengths_ = typical_lengths(clips, skeleton)
         self.proportions_ = Proportions.of(clips, skeleton)
         self.hands_ = [hand for hand in skeleton.hands if skeleton.parents[hand[0]] >= 0]
         self.bone_lengths_[self._hand_joints] = 0  # Hands have a scale of their own.
@@ -97,8 +121,9 @@ class MotionFeatures(Stored, TransformerMixin, BaseEstimator):
         self.scales_travel_ = True  # Scaling the whole clip puts its travel in the training unit too.
         points = self._points(clips)
         if self.hands_:
-            spread = points[:, :, :-1].var(axis=(0, 1)).sum(axis=1)
-            of_fingers, of_body = spread[self._hand_joints].sum(), np.delete(spread, self._hand_joints).sum()
+            spread = points[:, :, :-1].var(axis=(0, 1), dtype=float).sum(axis=1)
+            of_fingers = spread[self._hand_joints].sum()
+            of_body = np.delete(spread, self._hand_joints).sum()
             self.finger_scale_ = self.fingers * float(np.sqrt(of_body / of_fingers) or 1) if of_fingers else 0.0
             points[:, :, self._hand_joints] *= self.finger_scale_
         self.facing_ = None
@@ -109,17 +134,14 @@ class MotionFeatures(Stored, TransformerMixin, BaseEstimator):
             self.facing_ = bars[np.abs(bars).sum(axis=1).argsort()[len(bars) // 2]]
             self.facing_ = (bars * self._turns(bars)[:, None]).mean(axis=0)
         Z = self._encode(points)
-        self.mean_ = Z.mean(axis=(0, 1))
-        self.length_ = np.linalg.norm(Z - self.mean_, axis=2).mean() or 1.0
+        self.mean_ = Z.mean(axis=(0, 1), dtype=float).astype(np.float32)
+        self.length_ = float(np.linalg.norm(Z - self.mean_, axis=2).mean()) or 1.0
         return self._scaled(Z)
 
     def transform(self, X: Any) -> np.ndarray:
-        return self.encode_checked(self.check(X))
-
-    def check(self, X: Any) -> list[np.ndarray]:
-        """The clips, repaired. Those whose bodies cannot be the training clips' are refused."""
         check_is_fitted(self)
-        return self.proportions_.check(X, units=not (self.normalize_bones and self.bone_lengths_.any()))
+        keeps_unit = not (self.normalize_bones and self.bone_lengths_.any())
+        return self.encode_checked(self.proportions_.check(X, units=keeps_unit))
 
     def encode_checked(self, clips: list[np.ndarray]) -> np.ndarray:
         """`transform`, for clips that `check_clips` has passed and that need not resemble those of `fit`."""
@@ -150,27 +172,25 @@ class MotionFeatures(Stored, TransformerMixin, BaseEstimator):
 
     def _points(self, clips: list[np.ndarray]) -> np.ndarray:
         """(clips, M, joints + 1, dims): the joints about the centre, then the centre itself."""
-        points = np.empty((len(clips), self.n_frames, len(self.skeleton.joints) + 1, self.dims_))
+        points = np.empty((len(clips), self.n_frames, len(self.skeleton.joints) + 1, self.dims_), np.float32)
         for n, clip in enumerate(self._standard_build(clips) if self.normalize_bones else clips):
             frames = resample(clip, self.n_frames)
             centre = origin(frames, self.skeleton.center)
-            points[n, :, :-1], points[n, :, -1:] = frames - centre, centre - centre[0]
+            points[n, :, :-1] = frames - centre
+            points[n, :, -1:] = centre - centre[0]
             for hand in self.hands_:
-                points[n][:, hand] = self.finger_scale_ * self._hand_shape(clips[n], hand)
+                shape = hand_shape(resample(clips[n], self.n_frames), self.skeleton, hand)
+                points[n][:, hand] = self.finger_scale_ * shape
         return points
 
     def _standard_build(self, clips: list[np.ndarray]) -> list[np.ndarray]:
-        skeleton, size, body = self.skeleton, self.bone_lengths_.sum(), self.bone_lengths_ > 0
+        skeleton = self.skeleton
+        size = self.bone_lengths_.sum()
+        body = self.bone_lengths_ > 0
         if size and self.scales_travel_:
             sizes = (np.linalg.norm(bone_vectors(clip, skeleton), axis=2).mean(axis=0)[body].sum() for clip in clips)
             clips = [clip * (size / (own or size)) for clip, own in zip(clips, sizes, strict=True)]
         return rescale_bones(clips, skeleton, self.bone_lengths_) if self.dims_ == 3 else clips
-
-    def _hand_shape(self, clip: np.ndarray, hand: list[int]) -> np.ndarray:
-        """A hand about its own wrist, with bones that add up to 1. An absent one is all zero."""
-        frames = resample(clip, self.n_frames)
-        size = np.linalg.norm(bone_vectors(frames, self.skeleton)[:, hand[1:]], axis=2).sum(axis=1).mean()
-        return (frames[:, hand] - frames[:, hand[:1]]) / (size or 1)
 
     def _bars(self, points: np.ndarray) -> np.ndarray:
         """Each clip's mean crossbars seen from above, as complex numbers: multiplying turns them."""
@@ -192,5 +212,4 @@ class MotionFeatures(Stored, TransformerMixin, BaseEstimator):
 
     def _scaled(self, Z: np.ndarray) -> np.ndarray:
         Z -= self.mean_
-        Z /= np.linalg.norm(Z, axis=2, keepdims=True) + _SOFTENING * self.length_ if self.equalize else self.length_
-        return Z.astype(np.float32)
+        return equalized(Z, self.length_) if self.equalize else Z / np.float32(self.length_)

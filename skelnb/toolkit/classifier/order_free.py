@@ -1,20 +1,21 @@
-"""A view of a clip that hardly depends on the order of its frames, and a classifier on it. See notebook 09."""
+"""A second-moment descriptor, which hardly depends on the order of a clip's frames, and kernel ridge regression."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import solve
+from scipy.linalg import eigh, solve
 
 from ...dtw.warping import squared_distances
 from ...stored import Stored
+from .motion import equalized
 
 N_AXES = 40
 PENALTY = 0.01  # The ridge's, beside a kernel whose diagonal is 1.
 _SHARES = np.array([0.45, 0.3, 0.25])  # Of the squared distance: joints' moments, bones' moments, extremes.
-_SOFTENING = 0.2
-_MOST_FRAMES = 10_000  # Enough to find principal axes.
+_MOST_FRAMES = 5000  # Enough to find principal components.
+_HALF_SCORE_SIZE = 8  # See `size_corrections`.
 
 
 def root_moments(frames: np.ndarray) -> np.ndarray:
@@ -32,12 +33,13 @@ def root_moments(frames: np.ndarray) -> np.ndarray:
 
 
 def _principal_axes(Z: np.ndarray) -> np.ndarray:
-    frames = Z[:: Z.shape[0] * Z.shape[1] // _MOST_FRAMES + 1].reshape(-1, Z.shape[2]).astype(float)
-    return np.linalg.eigh(frames.T @ frames)[1][:, ::-1][:, :N_AXES].astype(np.float32)
+    frames = Z[:: Z.shape[0] * Z.shape[1] // _MOST_FRAMES + 1].reshape(-1, Z.shape[2])
+    leading = [max(Z.shape[2] - N_AXES, 0), Z.shape[2] - 1]
+    return eigh(frames.T @ frames, subset_by_index=leading)[1][:, ::-1].copy()
 
 
 def _moments(Z: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """Beside a constant the moments hold each clip's mean, and beside a clock they hold its trend."""
+    """Beside a constant the moments hold each clip's mean, and beside a time coordinate they hold its trend."""
     frames = np.full((*Z.shape[:2], axes.shape[1] + 2), 0.5, np.float32)
     frames[..., :-2] = Z @ axes
     frames[..., -1] *= np.cos(np.pi * (np.arange(Z.shape[1]) + 0.5) / Z.shape[1])
@@ -60,10 +62,11 @@ class OrderFreeView(Stored):
     def of(cls, Z: np.ndarray, bone_map: np.ndarray) -> tuple[Self, np.ndarray]:
         """The view that suits some clips, and their own vectors. Bare points have their joints for bones."""
         bone_map = bone_map if bone_map.size else np.eye(Z.shape[2], dtype=np.float32)
-        length = float(np.linalg.norm(Z @ bone_map, axis=2).mean()) or 1.0
-        view = cls(bone_map, length, _principal_axes(Z), *[np.empty(0)] * 3)
-        view.bone_axes = _principal_axes(view._bones(Z))
-        blocks = view._blocks(Z)
+        bones = _bones(Z, bone_map)
+        length = float(np.linalg.norm(bones, axis=2).mean()) or 1.0
+        bones = equalized(bones, length)
+        view = cls(bone_map, length, _principal_axes(Z), _principal_axes(bones), centre=np.empty(0), scales=np.empty(0))
+        blocks = view._blocks(Z, bones)
         spreads = np.array([2 * block.var(axis=0).sum() for block in blocks])
         scales = np.sqrt(_SHARES / np.where(spreads > 1e-9, spreads, 1))
         view.scales = np.repeat(scales, [block.shape[1] for block in blocks]).astype(np.float32)
@@ -72,15 +75,19 @@ class OrderFreeView(Stored):
         return view, (vectors - view.centre) * view.scales
 
     def __call__(self, Z: np.ndarray) -> np.ndarray:
-        return (np.hstack(self._blocks(Z)) - self.centre) * self.scales
+        bones = equalized(_bones(Z, self.bone_map), self.bone_length)
+        return (np.hstack(self._blocks(Z, bones)) - self.centre) * self.scales
 
-    def _bones(self, Z: np.ndarray) -> np.ndarray:
-        bones = Z @ self.bone_map
-        return bones / (np.linalg.norm(bones, axis=2, keepdims=True) + _SOFTENING * self.bone_length)
-
-    def _blocks(self, Z: np.ndarray) -> list[np.ndarray]:
+    def _blocks(self, Z: np.ndarray, bones: np.ndarray) -> list[np.ndarray]:
         extremes = np.hstack([Z.min(axis=1), Z.max(axis=1)])
-        return [_moments(Z, self.joint_axes), _moments(self._bones(Z), self.bone_axes), extremes]
+        return [_moments(Z, self.joint_axes), _moments(bones, self.bone_axes), extremes]
+
+
+def _bones(Z: np.ndarray, bone_map: np.ndarray) -> np.ndarray:
+    """`Z @ bone_map` in linear time: each column takes one feature from another."""
+    bones = Z.take(bone_map.argmax(axis=0), axis=2) * bone_map.max(axis=0)
+    bones += Z.take(bone_map.argmin(axis=0), axis=2) * bone_map.min(axis=0)
+    return bones
 
 
 def kernel(A: np.ndarray, B: np.ndarray, norms_of_A: np.ndarray | None = None) -> np.ndarray:
@@ -93,12 +100,23 @@ def ridge_weights(K: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return solve(K + PENALTY * np.eye(len(K)), targets, assume_a="pos", check_finite=False)
 
 
+def size_corrections(sizes: np.ndarray) -> np.ndarray:
+    """What each class's scores are multiplied by: a class of n clips gives new ones about n / (n + 8) of their due.
+
+    >>> size_corrections(np.array([2, 8, 8])).tolist()
+    [2.5, 1.0, 1.0]
+    """
+    shares = sizes / (sizes + _HALF_SCORE_SIZE)
+    return shares.max() / shares
+
+
 def landmark_weights(K: np.ndarray, batches: Iterable[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
     """The same where only some clips, whose kernel is K, get weights. Memory does not grow with the rest.
 
     Each batch is the kernel from those landmarks to some training clips, and these clips' targets.
     """
-    normal, moment = PENALTY * (K + 1e-3 * np.eye(len(K))), 0.0
+    normal = PENALTY * (K + 1e-3 * np.eye(len(K)))
+    moment = 0.0
     for similar, targets in batches:
         similar = similar.astype(float)
         normal += similar @ similar.T

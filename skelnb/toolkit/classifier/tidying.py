@@ -1,4 +1,4 @@
-"""Raw clips made comparable: one shape of image, one unit, and no idling at the ends. See notebook 09."""
+"""Raw clips made comparable, each by itself: one shape of image, one unit, no jitter, and no idling at the ends."""
 
 import re
 import warnings
@@ -9,22 +9,47 @@ from fractions import Fraction
 from typing import Any, Self
 
 import numpy as np
+from scipy.fft import dct, idct
 from scipy.ndimage import convolve1d
 
-from ...checks import check_clips
 from ...features import bone_vectors
 from ...repair import typical_pose
 from ...skeleton import Skeleton
 from ...stored import Stored
 
-AWAY = 0.2  # A body has surely moved once it has gone this share of the furthest that it ever goes.
+_SAMPLE = 400  # The training clips that are measured.
+_LEAST_STRETCH = 1.5  # Less than this may be another build.
+_PAST_TRAINING = 1.5  # A stretch is undone if its logarithm is this many times any that a training pose had.
+# Stored answers.
+_AWAY = 0.2  # A body has surely moved once it has gone this share of the furthest that it ever goes.
+_JITTERS = 2.5  # Nor has it moved until it has gone this many times its jitter.
 _SLOW = 0.15  # That movement began when it was last under this share of its top speed.
 _SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
-_JITTERS = 2.5  # Nor has it moved until it has gone this many times its jitter.
-_SAMPLE = 400
-_STRETCH, _STRETCH_PAST_TRAINING = 1.5, 1.2
 _UNITS = np.array([10, 100, 1000, 1 / 0.0254])  # How many of one unit of length make another.
 _SPREAD_PAST_TRAINING = 4
+_ORDINARY_JITTER = 0.01  # Of the body's radius. Trackers have about this much, and it does no harm.
+_MEDIAN_POWER = 0.79  # Of the mean power of Gaussian noise in three coordinates.
+_STRENGTHS = np.logspace(-2, 8, 21)
+_SHORTEST_SMOOTHED = 6
+
+
+def remove_jitter(clip: np.ndarray) -> np.ndarray:
+    """Smooth each joint as much as the clip's own noise calls for: a resting joint a lot, and a moving one little.
+
+    This is Whittaker's smoother, in the cosine transform (Garcia, 2010), with its strength chosen by Mallows's Cp.
+    """
+    if len(clip) < _SHORTEST_SMOOTHED:
+        return clip
+    spectrum = dct(clip.astype(float), axis=0, norm="ortho")
+    power = (spectrum**2).mean(axis=2)
+    # Bodies hardly move at the upper half of the frequencies, so what is there is noise.
+    noise = np.median(power[len(clip) // 2 :]) / _MEDIAN_POWER - (_ORDINARY_JITTER * _radius(clip)) ** 2
+    if noise <= 0:
+        return clip
+    roughness = (2 - 2 * np.cos(np.pi * np.arange(len(clip)) / len(clip))) ** 2
+    gains = 1 / (1 + _STRENGTHS[:, None] * roughness)
+    errors = (1 - gains) ** 2 @ power + 2 * noise * gains.sum(axis=1, keepdims=True)
+    return idct(spectrum * gains[errors.argmin(axis=0)].T[..., None], axis=0, norm="ortho")
 
 
 def _gaps(differences: np.ndarray) -> np.ndarray:
@@ -46,7 +71,7 @@ def active_span(clip: np.ndarray) -> tuple[int, int] | None:
     idle = []
     for frames, resting in ((smooth, slow), (smooth[::-1], slow[::-1])):
         gaps = _gaps(frames - frames[0])
-        if not (away := gaps > max(AWAY * gaps.max(), _JITTERS * jitter)).any():
+        if not (away := gaps > max(_AWAY * gaps.max(), _JITTERS * jitter)).any():
             return None
         idle.append(int(np.flatnonzero(resting[: away.argmax()]).max(initial=0)))
     start, last = sorted([idle[0], len(clip) - 1 - idle[1]])
@@ -91,56 +116,63 @@ class Tidier(Stored):
     pose: np.ndarray  # For placing a joint that a clip never shows.
     hands: list[list[int]]
     squares: np.ndarray | None = None  # Each bone's usual squared length, if the clips come from images.
-    stretches: Any = None  # The least, the median and the greatest `_stretch` in training.
-    radii: Any = None  # The same for the size of bare points, which have no bones to tell their unit.
+    stretches: Any = None  # The least `_stretch` that a pose explains, the usual one, and the greatest.
+    radii: Any = None  # The least, median and greatest size of bare points, which have no bones to tell their unit.
 
     @classmethod
     def of(cls, clips: list[np.ndarray], skeleton: Skeleton, aspect: Any = None) -> Self:
         """Measure clips that `check_clips` has passed."""
-        sample, ratio = clips[:: len(clips) // _SAMPLE + 1], aspect_ratio(aspect)
-        tidier, clips = cls(skeleton, typical_pose(sample), skeleton.hands), [_widened(clip, ratio) for clip in sample]
+        sample = clips[:: len(clips) // _SAMPLE + 1]
+        tidier = cls(skeleton, typical_pose(sample), skeleton.hands)
+        clips = tidier.rescale(sample, aspect, training=True)
         if not skeleton.bones:
             tidier.radii = np.quantile([_radius(clip) for clip in clips], [0, 0.5, 1])
         elif clips[0].shape[2] == 2 or skeleton.up == "-y":
             lengths = np.array([_bone_shapes(clip, skeleton).sum(axis=1) for clip in clips])
             tidier.squares = np.median(lengths / (lengths.sum(axis=1, keepdims=True) + 1e-300), axis=0)
-            tidier.stretches = np.quantile([tidier._stretch(clip) for clip in clips], [0.01, 0.5, 0.99])
+            least, usual, most = np.quantile([tidier._stretch(clip) for clip in clips], [0, 0.5, 1])
+            factor = max(max(usual / least, most / usual) ** _PAST_TRAINING, _LEAST_STRETCH)
+            tidier.stretches = np.array([usual / factor, usual, usual * factor])
         return tidier
 
-    def tidy(self, X: Any, aspect: Any = None, trim: bool = True, training: bool = False) -> list[np.ndarray]:
-        """Raw clips, checked, repaired and tidied. Training clips set the standard, so they are not held to it."""
+    def rescale(self, clips: list[np.ndarray], aspect: Any, training: bool = False) -> list[np.ndarray]:
+        """Checked clips in the shape of image and the unit of the training clips, which are not held to either."""
         ratio = aspect_ratio(aspect)
-        clips = [_widened(clip, ratio) for clip in check_clips(X, self.skeleton, self.pose.shape[1], self.pose)]
+        clips = [_widened(clip, ratio) for clip in clips]
         if self.squares is not None and not training:
             clips = self._unstretched(clips, ratio)
         if self.radii is not None and not training:
             clips = [clip / self._unit(clip) for clip in clips]
-        return [trim_idle(clip, self.hands) for clip in clips] if trim else clips
+        return clips
+
+    def clean(self, clips: list[np.ndarray], trim: bool) -> list[np.ndarray]:
+        smooth = map(remove_jitter, clips)
+        return [trim_idle(clip, self.hands) if trim else clip for clip in smooth]
 
     def _stretch(self, clip: np.ndarray) -> float:
         """The widening of x that best explains the bones' lengths, by least squares."""
         assert self.squares is not None
         seen = self.squares > 0
-        shapes, lengths = _bone_shapes(clip, self.skeleton)[seen], np.sqrt(self.squares[seen])
+        shapes = _bone_shapes(clip, self.skeleton)[seen]
+        lengths = np.sqrt(self.squares[seen])
         across, upright = np.linalg.lstsq(shapes / lengths[:, None], lengths, rcond=None)[0]
         return float(np.sqrt(upright / across)) if min(across, upright) > 0 else 1.0
 
-    def _unstretched(self, clips: list[np.ndarray], aspect: float) -> list[np.ndarray]:
+    def _factors(self, stretches: np.ndarray) -> np.ndarray:
         least, usual, most = self.stretches
-        low = min(least / _STRETCH_PAST_TRAINING, usual / _STRETCH)
-        high = max(most * _STRETCH_PAST_TRAINING, usual * _STRETCH)
-        stretches = np.array([self._stretch(clip) for clip in clips])
-        odd = (stretches < low) | (stretches > high)
-        if odd.mean() <= 0.5:  # A camera's shape changes all its clips. A few odd ones are odd poses.
-            return clips
-        factor = float(np.median(stretches) / usual)
-        warnings.warn(
-            f"These bodies are {factor:.2f} times as wide, for their height, as the training clips', as if the image "
-            f"had another shape. That was undone. To state it, use model.set_params(aspect={aspect / factor:.3g}), "
-            "or give each camera's width over its height as `aspect`, in training and afterwards.",
-            stacklevel=6,
-        )
-        return [_widened(clip, 1 / factor) for clip in clips]
+        return np.where((stretches < least) | (stretches > most), stretches / usual, 1)
+
+    def _unstretched(self, clips: list[np.ndarray], aspect: float) -> list[np.ndarray]:
+        factors = self._factors(np.array([self._stretch(clip) for clip in clips]))
+        if odd := factors[factors != 1].tolist():
+            factor = np.median(odd)
+            warnings.warn(
+                f"{len(odd)} of these bodies are about {factor:.2f} times as wide, for their height, as the training "
+                "clips', as if the image had another shape. That was undone. To state it, use "
+                f"model.set_params(aspect={aspect / factor:.3g}), or give each camera's own `aspect` from the start.",
+                stacklevel=6,
+            )
+        return [_widened(clip, 1 / factor) for clip, factor in zip(clips, factors, strict=True)]
 
     def _unit(self, clip: np.ndarray) -> float:
         least, usual, most = self.radii

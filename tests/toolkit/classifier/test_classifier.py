@@ -11,7 +11,7 @@ from sklearn.model_selection import cross_val_score
 from skelnb import MotionFeatures, Skeleton, load_dataset, make_classifier
 from skelnb.layouts import HOLISTIC, MEDIAPIPE
 from skelnb.toolkit.classifier.mirroring import mirror_clips
-from skelnb.toolkit.faults import spoil
+from skelnb.toolkit.faults import corrupt
 
 
 def turn(clip, degrees):
@@ -268,6 +268,6 @@ def test_a_failure_that_outlasts_trimming_is_not_taken_for_another_order_of_join
     data = real("utd-mhad")
     [(train, test)] = data.splits["odd-even"]
     model, (clips, labels) = make_classifier(data.skeleton).fit(*data.take(train)), data.take(test)
-    assert model.score(spoil(clips, data.skeleton, "reordered"), labels) > 0.5
+    assert model.score(corrupt(clips, data.skeleton, "reordered"), labels) > 0.5
     with pytest.raises(ValueError, match="another order"):
-        model.predict(spoil(clips, data.skeleton, "reordered", share=1))
+        model.predict(corrupt(clips, data.skeleton, "reordered", share=1))
