@@ -1,6 +1,5 @@
-"""The development sets, which have no place in the catalogue: long activities, 2-D poses and signed letters."""
+"""The development sets, which have no place in the catalogue: 2-D poses and signed letters."""
 
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from zipfile import ZipFile
@@ -12,20 +11,10 @@ from skelnb import Skeleton
 from skelnb.datasets import Dataset, DatasetUnavailable, load_dataset
 from skelnb.datasets.dataset import Recording, assemble
 from skelnb.files import data_folder
-from skelnb.layouts import HOLISTIC, KINECT_V1
+from skelnb.layouts import HOLISTIC
 
 _LIMBS = [f"{side} {joint}" for joint in "shoulder elbow wrist hip knee ankle".split() for side in ("left", "right")]
 PENN = Skeleton(["head", *_LIMBS], [1, 7, 8, 1, 2, 3, 4, -1, 7, 7, 8, 9, 10], center=[7, 8], up="-y")
-
-
-def _daily(archive: ZipFile) -> Dataset:
-    recordings = []
-    for name in sorted(archive.namelist()):
-        action, subject = map(int, re.findall(r"\d+", name)[:2])
-        recordings.append(Recording(name, np.loadtxt(archive.open(name))[:, 2:].reshape(-1, 20, 3), action, subject))
-    data = assemble("msr-daily", "MSRDailyActivity3D", KINECT_V1, recordings)
-    data.splits["odd-even"] = [data.split_by(np.array(data.subjects) % 2 == 1)]
-    return data
 
 
 def _penn(archive: ZipFile) -> Dataset:
@@ -53,24 +42,26 @@ def _letters(archive: ZipFile) -> Dataset:
     return data
 
 
-READERS: dict[str, Callable[[ZipFile], Dataset]] = {"msr-daily": _daily, "penn-action": _penn, "letters": _letters}
+READERS: dict[str, Callable[[ZipFile], Dataset]] = {"penn-action": _penn, "letters": _letters}
 
 
-def load_development(name: str) -> Dataset:
-    """A set from development/NAME.zip in the data folder."""
+def load(name: str) -> tuple[Dataset, str]:
+    """A set of the catalogue, or one from development/NAME.zip in the data folder, with its protocol of one split."""
     path = data_folder() / "development" / f"{name}.zip"
-    if not path.exists():
+    if name not in READERS:
+        data = load_dataset(name)
+    elif not path.exists():
         raise DatasetUnavailable(f"{path} is not there.")
-    with ZipFile(path) as archive:
-        return READERS[name](archive)
+    else:
+        with ZipFile(path) as archive:
+            data = READERS[name](archive)
+    return data, "odd-even" if "odd-even" in data.splits else data.protocol
 
 
 def six_sets() -> Iterator[tuple[Dataset, str]]:
-    """Those of the six sets that are at hand, each with its protocol of one split."""
-    for name in ("msr-action3d", "utd-mhad", "msrc12", *READERS):
+    """Those of the six sets that are at hand."""
+    for name in ("msr-action3d", "utd-mhad", "msrc12", "msr-daily", *READERS):
         try:
-            data = load_development(name) if name in READERS else load_dataset(name)
+            yield load(name)
         except DatasetUnavailable as error:
             print(f"{name}: not run. {error}")
-            continue
-        yield data, "odd-even" if "odd-even" in data.splits else data.protocol

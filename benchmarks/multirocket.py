@@ -1,4 +1,4 @@
-"""MultiRocket at its defaults, on the paper's encoding and on ours. Notebook 09 reads the stored counts."""
+"""MultiRocket at its defaults, on the paper's encoding and on ours. Notebook 14 reads the stored counts."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ import pandas as pd
 from skelnb import SkeletonFeatures, cache, make_classifier, results
 from skelnb.datasets import Dataset
 from skelnb.evaluation import predictions
+from skelnb.toolkit.classifier.mirroring import mirror_clips
 from skelnb.toolkit.rocket import tally
 
 from .development import six_sets
@@ -22,8 +23,11 @@ def encodings(data: Dataset, train: np.ndarray, test: np.ndarray) -> Iterator[tu
     paper = SkeletonFeatures(data.skeleton, 32, normalize_bones=True).fit(clips)
     yield "the paper's", _arrays(paper.transform(clips), labels, paper.transform(data.clips_at(test)))
     model = make_classifier(data.skeleton, "auto" if data.name in _EITHER_SIDE else False).fit(clips, labels)
-    examples, labels = model.examples_[model.used_], labels[np.nonzero(model.used_)[0]]
-    yield "ours", _arrays(examples, labels, model.encode(data.clips_at(test)))
+    if len(model.mirrored_):
+        twice = np.flatnonzero(np.isin(labels, model.mirrored_))
+        clips = clips + mirror_clips([clips[n] for n in twice], data.skeleton)
+        labels = np.r_[labels, labels[twice]]
+    yield "ours", _arrays(model.encode(clips), labels, model.encode(data.clips_at(test)))
 
 
 def _arrays(train: np.ndarray, labels: np.ndarray, test: np.ndarray) -> dict[str, np.ndarray]:

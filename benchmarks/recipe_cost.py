@@ -21,22 +21,25 @@ def times(data: Dataset) -> dict[str, float]:
     make_classifier(data.skeleton).fit(*data.take(sample(train, 40)))  # Compiling is not timed.
     model, seconds = timed(make_classifier(data.skeleton).fit, *training)
     alone = make_pipeline(MotionFeatures(data.skeleton), DADTWClassifier(prealign=False)).fit(*training)
+    _, asking = timed(model.is_known, data.clips_at(test))
     ours, baseline = (ms_per_clip(each, data.clips_at(test)) for each in (model, alone))
     _, arrays = next(encodings(data, train, test[:1]))  # The paper's is the smaller, so the quicker for it.
     rocket = float(in_aeon("multirocket", **arrays)["fit_seconds"]) if AEON.exists() else np.nan
     fitting = {"fit, s": seconds, "MultiRocket's": rocket}
-    return fitting | {"predict, ms a clip": ours, "DA-DTW alone": baseline, "ratio": ours / baseline}
+    return fitting | {"predict, ms a clip": ours, "is_known": 1000 * asking / len(test), "DA-DTW alone": baseline}
 
 
 def memory(data: Dataset, copies: int) -> dict[str, float]:
     """Fitting on the training clips and jittered copies of them. The clips themselves are not counted."""
-    rng, (clips, labels) = np.random.default_rng(0), data.take(np.tile(data.splits["odd-even"][0][0], copies))
+    rng = np.random.default_rng(0)
+    clips, labels = data.take(np.tile(data.splits["odd-even"][0][0], copies))
     clips = [clip + rng.normal(0, 0.01, clip.shape[1:]).astype(clip.dtype) for clip in clips]
     tracemalloc.start()
     model = make_classifier(data.skeleton).fit(clips, labels)
     kept, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return {"clips": len(model.targets_), "model, GB": kept / 1e9, "peak, GB": peak / 1e9}
+    del model
+    return {"clips": len(clips), "model, GB": kept / 1e9, "peak, GB": peak / 1e9}
 
 
 def run() -> None:

@@ -60,9 +60,10 @@ class Proportions(Stored):
             self.check_order(clips[number], number)
         for number in np.flatnonzero(self._missized(middles)) if units else ():
             if self._missized(_with_mean(clips[number])).all():
+                ratio = np.median(self._sizes(clips[number]))
                 raise ValueError(
-                    f"clip {number} seems to be in another unit: its body is {np.median(self._sizes(clips[number])):.3g}"
-                    " times the usual size of the training clips'. Scale it to match them, or make a wild joint NaN."
+                    f"clip {number} seems to be in another unit: its body is {ratio:.3g} times the usual size of "
+                    "the training clips'. Scale it to match them or, if one joint is wild, make that joint NaN."
                 )
         return clips
 

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 from scipy.spatial.transform import Rotation
 
+from benchmarks import development
 from skelnb import DADTWClassifier, DTWNNClassifier, Skeleton, SkeletonFeatures, SkeletonImages
+from skelnb.datasets import DatasetUnavailable
 from skelnb.layouts import MSR_ACTION3D, UTD_MHAD
 from skelnb.proportions import Proportions
 from skelnb.skeleton import NamedClip
@@ -43,9 +45,22 @@ def test_another_order_is_refused(toy, encoder, dims):
             model.transform([clips[0], clips[1][:, [joints.index(name) for name in order]]])
 
 
-def test_one_odd_picture_does_not_stop_a_batch(toy):
+def test_a_picture_in_another_order_is_refused_among_many_good_ones(toy):
     clips = [clip[..., :2] for clip in toy.clips]
-    assert len(Proportions.of(clips, toy.skeleton).check([*clips, clips[0][:, ::-1]])) == len(clips) + 1
+    with pytest.raises(ValueError, match=f"clip {len(clips)} seems to have its joints in another order"):
+        Proportions.of(clips, toy.skeleton).check([*clips, clips[0][:, ::-1]])
+
+
+def test_badly_tracked_real_pictures_pass_and_shuffled_ones_do_not():
+    try:
+        data, protocol = development.load("penn-action")
+    except DatasetUnavailable as error:
+        pytest.skip(str(error))
+    [(train, test)] = data.splits[protocol]
+    proportions = Proportions.of(data.clips_at(train), data.skeleton)
+    assert len(proportions.check(data.clips)) == len(data)
+    with pytest.raises(ValueError, match="another order"):
+        proportions.check([np.asarray(clip)[:, np.argsort(data.skeleton.joints)] for clip in data.clips_at(test[:3])])
 
 
 def test_bare_points_in_another_order_are_refused(toy):

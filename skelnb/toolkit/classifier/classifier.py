@@ -1,4 +1,4 @@
-"""The estimator that `make_classifier` returns. Notebook 09 teaches its steps."""
+"""The estimator that `make_classifier` returns. Notebook 14 teaches its steps."""
 
 from typing import Any, Self
 
@@ -199,7 +199,7 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
         K = kernel(vectors, vectors)
         folds = make_folds(vectors[::n_sides], targets[few], groups[few])
         if mirrored is None:
-            mirrored = mirrorable_classes(K, targets[few], folds)
+            mirrored = mirrorable_classes(K, targets[few], folds, bool(self.skeleton.hands))
 
         self.classes_ = classes
         self.mirrored_ = classes[mirrored]

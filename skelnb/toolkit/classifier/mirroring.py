@@ -7,10 +7,11 @@ import numpy as np
 from ...skeleton import Skeleton
 from .folds import held_out_scores
 
-_TWINS = 0.8  # See `_twins`.
+# The share of the gap between two classes that a mirror must close, or of their clips that it must confuse.
+_FOR_BODIES = (0.6, 0.15)
+_FOR_HANDS = (1.0, 0.35)  # Twins in full only: any two signs are far closer on one hand than on two.
 _LEAST_GAIN = 0.15  # In log squared distance. A mirror does less for classes that were recorded with either hand.
-_ONE_EXAMPLE = 0.4  # A lone example's class is taken to be this much nearer, in those logs, to itself than to others.
-_CONFUSED = 0.25  # Of two classes' held-out clips: halfway to the coin toss that twins come to.
+_ONE_EXAMPLE = 0.7  # A lone example's class is taken to be this much nearer, in those logs, to itself than to others.
 _FEWEST_MISTAKES = 3
 
 
@@ -40,7 +41,7 @@ def mirror_clips(clips: Sequence[np.ndarray], skeleton: Skeleton, axis: int = 0)
     return [clip[:, order] * signs for clip in clips]
 
 
-def mirrorable_classes(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) -> np.ndarray:
+def mirrorable_classes(K: np.ndarray, classes: np.ndarray, folds: np.ndarray, hands: bool = False) -> np.ndarray:
     """For each class, numbered from 0, whether its mirror image can be learned without losing another class.
 
     K is the kernel among the clips, each followed by its mirror image. `classes` and `folds` are the clips'.
@@ -51,14 +52,14 @@ def mirrorable_classes(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) ->
     >>> mirrorable_classes(K, np.arange(3), np.zeros(3)).tolist()
     [False, False, True]
     """
-    return ~(_twins(K, classes, folds) | _confused(K, classes, folds)).any(axis=1)
+    closed, confused = _FOR_HANDS if hands else _FOR_BODIES
+    return ~(_twins(K, classes, folds, closed) | _confused(K, classes, folds, confused)).any(axis=1)
 
 
-def _twins(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """(classes, classes): whether each is the other's nearest mirror image, and about as near as it is to itself.
+def _twins(K: np.ndarray, classes: np.ndarray, folds: np.ndarray, closed: float) -> np.ndarray:
+    """(classes, classes): whether each is the other's nearest mirror image, and the mirror closes their gap.
 
-    In log squared distance, `apart - mirrored >= 0.8 (apart - own)`. A class is `apart` from its nearest neighbour,
-    with this one mirror image left out, and `own` from its clips in other folds. Similar signs lie well short of that.
+    In log squared distance, `plain - mirrored > closed * (plain - own)`, where `own` is measured across folds.
     """
     members = [np.flatnonzero(classes == c) for c in range(classes.max() + 1)]
 
@@ -71,15 +72,13 @@ def _twins(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) -> np.ndarray:
     plain, mirrored = map(between_classes, squares)
     nearest = mirrored == mirrored.min(axis=1, keepdims=True)
     others = ~np.eye(len(members), dtype=bool)
-    apart = np.where(nearest, plain, np.minimum(plain, mirrored)).min(axis=1, where=others, initial=plain.max())
     own = between_classes(np.where(folds[:, None] != folds, np.min(squares, axis=0), np.inf)).diagonal()
-    own = np.where(np.isfinite(own), own, apart - _ONE_EXAMPLE)
-    limits = apart - _TWINS * np.maximum(apart - own, 0)
-    close = mirrored <= (limits + limits[:, None]) / 2
-    return others & nearest & nearest.T & close & (plain - mirrored > _LEAST_GAIN)
+    own = np.where(np.isfinite(own), own, plain.min(axis=1, where=others, initial=plain.max()) - _ONE_EXAMPLE)
+    gap = plain - (own + own[:, None]) / 2
+    return others & nearest & nearest.T & (plain - mirrored > np.maximum(closed * gap, _LEAST_GAIN))
 
 
-def _confused(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) -> np.ndarray:
+def _confused(K: np.ndarray, classes: np.ndarray, folds: np.ndarray, share: float) -> np.ndarray:
     """(classes, classes): whether mirror images add many mistakes between their held-out clips.
 
     This finds classes that are twins only in part, such as waving while stepping left or right.
@@ -91,4 +90,4 @@ def _confused(K: np.ndarray, classes: np.ndarray, folds: np.ndarray) -> np.ndarr
     added = one_hot[held].T @ (guesses[with_mirrors.argmax(axis=1)] - guesses[without.argmax(axis=1)])
     np.fill_diagonal(added, 0)
     sizes = one_hot[held].sum(axis=0)
-    return added + added.T >= np.maximum(_CONFUSED * (sizes + sizes[:, None]), _FEWEST_MISTAKES)
+    return added + added.T >= np.maximum(share * (sizes + sizes[:, None]), _FEWEST_MISTAKES)

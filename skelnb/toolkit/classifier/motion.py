@@ -1,4 +1,4 @@
-"""Our own encoding: pose, velocity and travel, seen from one direction. Notebook 09 adds its steps one by one."""
+"""Our own encoding: pose, velocity and travel, seen from one direction."""
 
 import re
 from itertools import combinations

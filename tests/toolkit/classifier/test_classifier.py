@@ -1,6 +1,6 @@
 import pickle
-import warnings
 from copy import copy
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,8 +8,10 @@ from scipy.spatial.transform import Rotation
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
-from skelnb import MotionFeatures, Skeleton, load_dataset, make_classifier
+from benchmarks import robustness
+from skelnb import MotionFeatures, Skeleton, checks, load_dataset, make_classifier
 from skelnb.layouts import HOLISTIC, MEDIAPIPE
+from skelnb.toolkit.classifier import evidence
 from skelnb.toolkit.classifier.mirroring import mirror_clips
 from skelnb.toolkit.faults import corrupt
 
@@ -228,10 +230,30 @@ def test_a_known_layout_says_which_way_is_up():
 def test_many_clips_go_through_landmarks(fitted, monkeypatch):
     model, clips, labels = fitted
     monkeypatch.setattr("skelnb.toolkit.classifier.classifier._LANDMARKS", 12)
-    monkeypatch.setattr("skelnb.folds._RUNS", 2)
-    small = clone(model).fit(clips, labels)
-    assert len(small.landmarks_) == len(clips)  # Half of the clips, and their mirror images.
+    small = clone(model).fit(clips * 3, np.tile(labels, 3))
+    assert len(small.landmarks_) == 2 * 4 * 6  # Four clips of each class, and their mirror images.
     assert small.score(clips, labels) == 1
+
+
+def test_the_warping_behind_is_known_does_not_grow_with_the_training_set(toy, monkeypatch):
+    rng = np.random.default_rng(0)
+    model = make_classifier(toy.skeleton, mirror=False)
+    model.fit([clip + rng.normal(0, 0.02, (20, 3)) for clip in toy.clips[:24] * 4], np.tile(toy.labels[:24], 4))
+    warp = Mock(wraps=evidence.warped_distances)
+    monkeypatch.setattr(evidence, "warped_distances", warp)
+    model.is_known(toy.clips[:1])
+    assert [len(call.args[1]) for call in warp.call_args_list] == [32]
+
+
+def test_each_clip_is_checked_once_and_encoded_once(toy, monkeypatch):
+    check = Mock(wraps=checks.check_frames)
+    monkeypatch.setattr(checks, "check_frames", check)
+    model = make_classifier(toy.skeleton).fit(toy.clips, toy.labels)
+    assert check.call_count == len(toy)
+    answers = model.assess(toy.clips)
+    assert check.call_count == 2 * len(toy)
+    assert answers.label.tolist() == model.predict(toy.clips).tolist()
+    assert np.allclose(answers.probability, model.predict_proba(toy.clips).max(axis=1))
 
 
 def test_one_class_and_bad_groups(toy):
@@ -241,12 +263,66 @@ def test_one_class_and_bad_groups(toy):
         model.fit(toy.clips, toy.labels, groups=[1, 2])
 
 
-def test_one_odd_picture_passes_but_joints_in_another_order_do_not(toy):
+@pytest.mark.filterwarnings("ignore:.* of these bodies")
+@pytest.mark.parametrize("n_upright", [2, 10])
+def test_a_second_camera_is_put_right_and_leaves_the_first_alone(toy, n_upright):
     clips = [clip[..., :2] for clip in toy.clips]
-    model, order = make_classifier(toy.skeleton).fit(clips, toy.labels), np.random.default_rng(0).permutation(20)
-    assert (model.predict([clips[0][:, order], *clips[1:5]])[1:] == toy.labels[1:5]).all()
-    with warnings.catch_warnings(action="ignore"), pytest.raises(ValueError, match="another order"):
-        model.predict([clip[:, order] for clip in clips[:5]])
+    model = make_classifier(toy.skeleton).fit(clips[::2], toy.labels[::2])
+    call = [clip * [0.316 if n < n_upright else 1, 1] for n, clip in enumerate(clips[1::4])]
+    assert np.allclose(model.predict_proba(call), [model.predict_proba([clip])[0] for clip in call], atol=1e-4)
+    assert model.predict(call).tolist() == model.predict(clips[1::4]).tolist()
+    with pytest.raises(ValueError, match="clip 12 seems to have its joints in another order"):
+        model.predict([*call, clips[0][:, np.random.default_rng(0).permutation(20)]])
+
+
+def test_small_classes_keep_their_recall_when_the_others_grow():
+    data = load_dataset("synthetic", n_classes=24)
+    [(train, test)] = data.splits["odd-even"]
+    first = [data.members(label, train)[0] for label in data.classes]
+    more = np.setdiff1d(train[~np.isin(data.labels[train], data.classes[1::4])], first)
+    clips, labels = data.take(test[np.isin(data.labels[test], data.classes[1::4])])
+    model = make_classifier(data.skeleton).fit(*data.take(first))
+    before = model.score(clips, labels)
+    for grown in (clone(model).fit(*data.take(np.r_[first, more])), model.partial_fit(*data.take(more))):
+        assert grown.score(clips, labels) >= before - 0.15
+        assert grown.is_known(clips).mean() >= 0.8
+
+
+def test_similar_signs_made_with_different_hands_are_not_taken_for_twins():
+    rng = np.random.default_rng(0)
+    body = rng.normal(0, 0.3, (33, 3))
+    body = (body + body[MEDIAPIPE.mirror] * [-1, 1, 1]) / 2
+    shapes = rng.normal(0, 0.01, (21, 3)) + rng.normal(0, 0.003, (4, 21, 3))
+    shapes[1] = 0.6 * shapes[0] + 0.4 * shapes[1]
+
+    def signs(labels):
+        for label in labels:
+            pose = body + rng.normal(0, 0.001, (12, *body.shape))
+            hand = pose[:, [15]] + shapes[label] + rng.normal(0, 0.0005, (21, 3))
+            yield np.hstack([pose, hand, pose[:, [16] * 21]])
+
+    labels = np.repeat([0, 1, 2, 3], 8)
+    clips = list(signs(labels))
+    clips[8:16] = mirror_clips(clips[8:16], HOLISTIC)
+    model = make_classifier(HOLISTIC).fit(clips, labels)
+    assert model.mirrored_.tolist() == [0, 1, 2, 3]
+    assert model.score(list(signs(labels)), labels) == 1
+    model.partial_fit(mirror_clips(list(signs([3] * 8)), HOLISTIC), [4] * 8)  # The very same sign is a twin.
+    assert model.mirrored_.tolist() == [0, 1, 2]
+
+
+def test_real_clips_with_jitter_do_as_well_as_with_plain_da_dtw(real):
+    data = real("utd-mhad")
+    table = robustness.percentages(robustness.jitter(data, *data.splits["odd-even"][0]))
+    assert (table.accuracy >= table["DA-DTW"] - 1).all()
+    assert table.known["2 cm"] >= 85
+
+
+def test_real_unknown_classes_are_refused_and_new_people_are_not(real):
+    data = real("utd-mhad")
+    table = robustness.percentages(robustness.unknown_classes(data, *data.splits["odd-even"][0]))
+    assert (table.kept >= 85).all()
+    assert table["unknown, accepted"]["all training subjects"] <= 20
 
 
 def test_arms_still_count_where_the_fingers_say_nothing():

@@ -2,9 +2,16 @@ import numpy as np
 from scipy.linalg import sqrtm
 from sklearn.kernel_ridge import KernelRidge
 
-from skelnb import DADTWClassifier
+from skelnb import DADTWClassifier, MotionFeatures
 from skelnb.toolkit.classifier.evidence import warped_distances
-from skelnb.toolkit.classifier.order_free import PENALTY, kernel, landmark_weights, ridge_weights, root_moments
+from skelnb.toolkit.classifier.order_free import (
+    PENALTY,
+    OrderFreeView,
+    kernel,
+    landmark_weights,
+    ridge_weights,
+    root_moments,
+)
 
 RNG = np.random.default_rng(0)
 
@@ -21,6 +28,13 @@ def test_the_ridge_matches_scikit_learn_with_or_without_landmarks():
     batches = [(K[:, :20], targets[:20]), (K[:, 20:], targets[20:])]
     for weights in (ridge_weights(K, targets), landmark_weights(K, batches)):
         assert np.allclose(kernel(queries, X) @ weights, wanted, atol=5e-3)
+
+
+def test_bones_are_the_product_with_the_bone_map(toy):
+    features = MotionFeatures(toy.skeleton)
+    Z = features.fit_transform(toy.clips[:3])
+    view, _ = OrderFreeView.of(Z, features.bone_map())
+    assert np.isclose(view.bone_length, np.linalg.norm(Z @ features.bone_map(), axis=2).mean())
 
 
 def test_warped_distances_are_da_dtw():

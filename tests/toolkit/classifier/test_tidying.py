@@ -1,8 +1,17 @@
 import numpy as np
 
-from skelnb.toolkit.classifier.tidying import active_span, trim_idle
+from skelnb.toolkit.classifier.tidying import active_span, remove_jitter, trim_idle
 
 RNG = np.random.default_rng(0)
+
+
+def test_jitter_is_removed_and_a_clean_clip_is_left_alone():
+    clean = np.tile(np.random.default_rng(0).normal(0, 0.3, (20, 3)), (60, 1, 1))
+    clean[:, 0, 0] += 0.4 * np.sin(np.linspace(0, 8 * np.pi, 60))
+    assert np.array_equal(remove_jitter(clean), clean)
+    error = remove_jitter(clean + np.random.default_rng(1).normal(0, 0.05, clean.shape)) - clean
+    assert error[:, 1:].std() < 0.05 / 3  # Resting joints are all but averaged,
+    assert error[:, 0].std() < 0.05  # and the waving one is not flattened.
 
 
 def test_a_held_pose_is_kept_whole():
