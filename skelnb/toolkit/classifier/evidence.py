@@ -22,8 +22,9 @@ DISTANCE_WEIGHT = 0.2  # Of the log distance in familiarity, by logistic regress
 
 _REFUSED_SHARE = 0.13  # Of held-out clips. New clips meet a model with more examples, so about a tenth are refused.
 _FEWEST_HELD_OUT = 6
-_NEW_PERSON_LOG = 2.3
-_STRICTEST = 9
+_ONE_PERSON_LOG = 1.1  # Held-out clips that are nearer than this are one person's, and say nothing of other people's.
+_NEW_PERSON_LOG = 2.0  # The usual log distance of another person's clip from one person's,
+_NEW_PERSON_THRESHOLD = 0.5  # and the familiarity that about nine in ten of them reach.
 
 
 def warped_distances(queries: np.ndarray, examples: np.ndarray) -> np.ndarray:
@@ -75,7 +76,7 @@ class Calibration(Stored):
 
     usual_logs: np.ndarray  # For each class, the log distance of its own clips.
     sharpness: float = 6.0  # The softmax's inverse temperature.
-    threshold: float = 0.3  # The least familiarity of a known clip.
+    threshold: float = _NEW_PERSON_THRESHOLD  # The least familiarity of a known clip.
     n_warped: ClassVar[int] = 1  # Familiarity needs the winner's distance, even where the ridge is sure.
 
     @classmethod
@@ -92,8 +93,10 @@ class Calibration(Stored):
         targets = (n * np.eye(n_classes)[classes] + 1 / n_classes) / (n + 1)
         best = minimize_scalar(lambda s: -(targets * log_softmax(s * evidence.scores, axis=1)).sum(), bounds=(0.1, 30))
         fitted.sharpness = float(best.x)
-        threshold = np.quantile(fitted.familiarity(evidence), _REFUSED_SHARE, method="weibull")
-        fitted.threshold = float(min(threshold, _STRICTEST))
+        fitted.threshold = float(np.quantile(fitted.familiarity(evidence), _REFUSED_SHARE, method="weibull"))
+        if overall < _ONE_PERSON_LOG and n_classes > 1:
+            lenient = _NEW_PERSON_THRESHOLD - DISTANCE_WEIGHT * float(_NEW_PERSON_LOG - overall)
+            fitted.threshold = min(fitted.threshold, lenient)
         return fitted
 
     def probabilities(self, evidence: Evidence) -> np.ndarray:

@@ -1,11 +1,8 @@
 """Raw clips made comparable, each by itself: one shape of image, one unit, no jitter, and no idling at the ends."""
 
-import re
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, Self
 
 import numpy as np
@@ -16,10 +13,10 @@ from ...features import bone_vectors
 from ...repair import typical_pose
 from ...skeleton import Skeleton
 from ...stored import Stored
+from ..aspect import aspect_ratio, widened
 
 _SAMPLE = 400  # The training clips that are measured.
 _LEAST_STRETCH = 1.5  # Less than this may be another build.
-_PAST_TRAINING = 1.5  # A stretch is undone if its logarithm is this many times any that a training pose had.
 # Stored answers.
 _AWAY = 0.2  # A body has surely moved once it has gone this share of the furthest that it ever goes.
 _JITTERS = 2.5  # Nor has it moved until it has gone this many times its jitter.
@@ -94,20 +91,6 @@ def _bone_shapes(clip: np.ndarray, skeleton: Skeleton) -> np.ndarray:
     return (bone_vectors(clip[:: len(clip) // 8 + 1, :, :2], skeleton) ** 2).mean(axis=0)
 
 
-def _widened(clip: np.ndarray, aspect: float) -> np.ndarray:
-    """MediaPipe's depth shares the scale of its x."""
-    return clip if aspect == 1 else clip * [aspect, 1, aspect][: clip.shape[2]]
-
-
-def aspect_ratio(aspect: Any) -> float:
-    """A width over a height, from a number or from text such as "16:9". None is 1."""
-    with suppress(ValueError, ZeroDivisionError):
-        ratio = Fraction(re.sub("[:x]", "/", str(1 if aspect is None else aspect)))
-        if 0.1 <= ratio <= 10:
-            return float(ratio)
-    raise ValueError(f'aspect must be the image\'s width over its height, such as 16 / 9 or "16:9", not {aspect!r}.')
-
-
 @dataclass
 class Tidier(Stored):
     """What is kept of the training clips, to bring later ones into line with them."""
@@ -131,14 +114,15 @@ class Tidier(Stored):
             lengths = np.array([_bone_shapes(clip, skeleton).sum(axis=1) for clip in clips])
             tidier.squares = np.median(lengths / (lengths.sum(axis=1, keepdims=True) + 1e-300), axis=0)
             least, usual, most = np.quantile([tidier._stretch(clip) for clip in clips], [0, 0.5, 1])
-            factor = max(max(usual / least, most / usual) ** _PAST_TRAINING, _LEAST_STRETCH)
+            margin = 1.25 + 5 / np.sqrt(len(clips))  # The fewer the clips, the further a new pose may go past them.
+            factor = max(max(usual / least, most / usual) ** margin, _LEAST_STRETCH)
             tidier.stretches = np.array([usual / factor, usual, usual * factor])
         return tidier
 
     def rescale(self, clips: list[np.ndarray], aspect: Any, training: bool = False) -> list[np.ndarray]:
         """Checked clips in the shape of image and the unit of the training clips, which are not held to either."""
         ratio = aspect_ratio(aspect)
-        clips = [_widened(clip, ratio) for clip in clips]
+        clips = [widened(clip, ratio) for clip in clips]
         if self.squares is not None and not training:
             clips = self._unstretched(clips, ratio)
         if self.radii is not None and not training:
@@ -172,7 +156,7 @@ class Tidier(Stored):
                 f"model.set_params(aspect={aspect / factor:.3g}), or give each camera's own `aspect` from the start.",
                 stacklevel=6,
             )
-        return [_widened(clip, 1 / factor) for clip, factor in zip(clips, factors, strict=True)]
+        return [widened(clip, 1 / factor) for clip, factor in zip(clips, factors, strict=True)]
 
     def _unit(self, clip: np.ndarray) -> float:
         least, usual, most = self.radii
