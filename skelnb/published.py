@@ -25,11 +25,9 @@ CHANG_TABLE2 = {
 CHANG_TABLE2_OTHERS = {"Lie Group": 88.64}
 # ChaLearn 2014: joints 3 to 12 of the Kinect's 20 (counted here from 0), about the one they call the neck.
 CHANG_CHALEARN_JOINTS = {"joints": list(range(2, 12)), "reference": 2}
-CHANG_CHALEARN_WINDOW = 6
 CHANG_CHALEARN_TRAINING_CLIPS = 10301
 CHANG_FIT_SECONDS = 22
 CHANG_MS_BY_KAPPA = {1: 7, 3: 9, 10: 15, 33: 33, 100: 102, None: 270}
-CHANG_SPEED_UP = 23
 
 # Du, Fu and Wang (2015).
 DU = "Du, Fu and Wang's CNN"

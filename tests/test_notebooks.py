@@ -1,11 +1,13 @@
 """The real notebooks: run quickly on synthetic data, and as committed."""
 
+import json
 import os
 import re
 import subprocess
 import sys
 import zipfile
 from copy import deepcopy
+from pathlib import Path
 
 import made_up
 import nbformat
@@ -14,7 +16,7 @@ import pytest
 
 from skelnb import results
 from skelnb.files import SERIES
-from skelnb.run import cli, execute, series
+from skelnb.run import cli, execute, marking, series
 from skelnb.run.series import tags
 
 NOTEBOOKS = series.select([])
@@ -41,17 +43,73 @@ def prose(path):
     return "\n".join(output.get("data", {}).get("text/markdown", "") for output in outputs(path))
 
 
-def test_the_series_runs_without_real_data_and_its_exercises_check_themselves(home, tmp_path):
-    for notebook in NOTEBOOKS:
-        target, parameters = tmp_path / notebook.path.name, {"quick": True} if "quick" in notebook.parameters else {}
-        execute.execute(with_mistakes(notebook.read()), target, parameters, tmp_path)
-        assert not [output.text for output in outputs(target) if output.get("name") == "stderr"], notebook.name
-        for tag, wanted in {"exercise": "not attempted", "solution": "passed", "mistake": "wrong"}.items():
-            statuses = [status for _, status in execute.outcomes(target, tag)]
-            assert len(statuses) >= 2 and set(statuses) == {wanted}, (notebook.name, tag)
-    for path in tmp_path.glob("figures/*.csv"):
-        if path.name not in results.read_index(tmp_path / "figures", "11")["files"]:
-            assert results.read_csv(path).data.str.contains("synthetic|made-up").all(), path.name
+def is_visible(cell):
+    return cell.cell_type == "code" and not cell.metadata.get("jupyter", {}).get("source_hidden")
+
+
+def after_editing(cells, find, replace):
+    """What a reader runs after editing the one visible cell that holds `find`: that cell, and the lesson below it."""
+    [place] = [n for n, cell in enumerate(cells) if is_visible(cell) and find in cell.source]
+    below = [c.source for c in cells[place:] if c.cell_type == "code" and set(tags(c)) <= {"hide-input"}]
+    sources = [below[0].replace(find, replace), *below[1:]]
+    return [nbformat.v4.new_code_cell(source, metadata={"tags": ["rerun"]}) for source in sources]
+
+
+def words(cells):
+    shown = [
+        output.get("data", {"text/plain": output.get("text", "")}) for c in cells for output in c.get("outputs", [])
+    ]
+    return "\n".join(data.get("text/markdown", data.get("text/plain", "")) for data in shown)
+
+
+@pytest.fixture(scope="module")
+def run_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("series")
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda notebook: notebook.number)
+def test_a_lesson_runs_without_real_data_marks_its_exercises_and_follows_an_edit(notebook, home, run_folder):
+    edit = json.loads((Path(__file__).parent / "edits" / f"{notebook.number}.json").read_bytes())
+    lesson = with_mistakes(notebook.read())
+    lesson.cells += after_editing(lesson.cells, edit["find"], edit["replace"])
+    if int(notebook.number) <= 11:
+        no_toolkit = "import sys; assert not [name for name in sys.modules if 'skelnb.toolkit' in name]"
+        lesson.cells.append(nbformat.v4.new_code_cell(no_toolkit))
+    target = run_folder / notebook.path.name
+    execute.execute(lesson, target, {"quick": True} if "quick" in notebook.parameters else {}, run_folder)
+
+    cells = nbformat.read(target, as_version=4).cells
+    assert not [output.text for output in outputs(target) if output.get("name") == "stderr"]
+    for tag, wanted in {"exercise": "not attempted", "solution": "passed", "mistake": "wrong"}.items():
+        statuses = [marking.outcome(cell)["status"] for cell in cells if tag in tags(cell)]
+        assert notebook.number == "00" or (len(statuses) >= 2 and set(statuses) == {wanted}), tag
+    before, after = (words(c for c in cells if ("rerun" in tags(c)) == again) for again in (False, True))
+    assert edit["shows"] not in before and edit["shows"] in after
+    assert "hides" not in edit or edit["hides"] not in after
+    for file in results.read_index(run_folder / "figures", notebook.number)["files"]:
+        if file.endswith(".csv") and notebook.number != "11":
+            assert results.read_csv(run_folder / "figures" / file).data.str.contains("synthetic|made-up").all(), file
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda notebook: notebook.number)
+def test_the_visible_code_needs_no_folded_name(notebook):
+    cells = notebook.read().cells
+    checks = [name for c in cells if "check" in tags(c) for name in re.findall(r"^def (check\w+)", c.source, re.M)]
+    source = "\n".join([*(f"{name} = print" for name in checks), *(c.source for c in cells if is_visible(c))])
+    command = [
+        sys.executable,
+        "-m",
+        "ruff",
+        "check",
+        "--isolated",
+        "--select",
+        "F821",
+        "--target-version",
+        "py311",
+        "-",
+    ]
+    linted = subprocess.run(command, input=source, capture_output=True, encoding="utf-8")
+    assert linted.returncode == 0, linted.stdout
 
 
 def test_a_tweak_reaches_the_scoreboard_by_either_runner_and_cells_can_run_twice(tmp_path, monkeypatch):
@@ -98,7 +156,7 @@ def test_the_papers_protocols_on_made_up_copies(home, tmp_path, name, notebook, 
     assert set(rows.protocol) == {protocol} and rows.data.str.contains("incomplete copy").all()
     assert rows.accuracy.max() > 50
     if "table2" in table:
-        assert len(rows) == 7 and rows.settings[rows.method.str.contains("DTW")].str.contains("window=6").all()
+        assert len(rows) == 8 and rows.settings[rows.method.str.contains("DTW")].str.contains("W=[16]").all()
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda notebook: notebook.number)

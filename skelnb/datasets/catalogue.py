@@ -130,7 +130,7 @@ def load_dataset(source: Any, **options: Any) -> Dataset:
     """Load a data set by its catalogue name, from the path of your recordings, or from clips in memory.
 
     For `synthetic`, the options are `make_synthetic`'s. For your own recordings they are `skeleton`,
-    `dims`, `columns`, `labels`, `subjects`, `aspect` and `uncut`: see docs/your-data.md.
+    `dims`, `columns`, `labels`, `subjects`, `aspect`, `uncut` and a few more: see docs/your-data.md.
     A ready `Dataset` is returned as it is.
     """
     if isinstance(source, Dataset):

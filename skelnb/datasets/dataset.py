@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..checks import LARGEST_VALUE
 from ..features import typical_lengths
-from ..repair import lost_joints, place_unseen_joints, repair, typical_pose
+from ..repair import place_unseen_joints, repair, typical_pose, with_gaps
 from ..skeleton import Skeleton
 from .folds import deal
 
@@ -147,19 +147,12 @@ def assemble(
     for recording in recordings:
         if (np.isfinite(recording.clip) & (np.abs(recording.clip) > LARGEST_VALUE)).any():
             raise ValueError(f"{recording.name}: a coordinate is beyond {LARGEST_VALUE:g}.")
-    if uncut:
-        clips, dropped, filled = [_with_gaps(r.clip) for r in recordings], [0] * len(recordings), [0] * len(recordings)
-    else:
-        clips, dropped, filled = map(list, zip(*(repair(r.clip, r.name, skeleton) for r in recordings), strict=True))
+    mended = [(with_gaps(r.clip), 0, 0) if uncut else repair(r.clip, r.name, skeleton) for r in recordings]
+    clips, dropped, filled = map(list, zip(*mended, strict=True))
+    if not uncut:
         pose = typical_pose(clips)
         filled = [n + place_unseen_joints(clip, skeleton, pose) for n, clip in zip(filled, clips, strict=True)]
     repairs = pd.DataFrame({"dropped frames": dropped, "filled joints": filled}, index=[r.name for r in recordings])
     labels = np.array(["unlabelled" if r.label is None else r.label for r in recordings])
     subjects = None if any(r.subject is None for r in recordings) else np.array([r.subject for r in recordings])
     return Dataset(name, title, skeleton, clips, labels, subjects, repairs, **facts)
-
-
-def _with_gaps(frames: np.ndarray) -> np.ndarray:
-    lost = lost_joints(frames)
-    origin = ~np.nan_to_num(frames, nan=1)[~lost.all(axis=1)].any(axis=(0, 2))
-    return np.where(((lost & ~origin) | lost.all(axis=1, keepdims=True))[..., None], np.nan, frames)

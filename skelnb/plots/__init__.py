@@ -1,7 +1,7 @@
 """The notebooks' pictures, in one style."""
 
 from .bodies import draw_motion, draw_pose, motion_grid, pose_strips
-from .charts import bars, confusion, cost_image, explanation
+from .charts import bars, confusion, cost_image
 from .networks import image_grid
 from .style import COLORS, GREY, log_axis, use_style
 
@@ -13,7 +13,6 @@ __all__ = [
     "cost_image",
     "draw_motion",
     "draw_pose",
-    "explanation",
     "image_grid",
     "log_axis",
     "motion_grid",

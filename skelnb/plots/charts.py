@@ -1,16 +1,13 @@
 """Cost matrices, confusion matrices, scores and explanations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.colors import PowerNorm
-from matplotlib.ticker import MaxNLocator
 
-from ..dtw.classifiers import Match
-from ..skeleton import Skeleton
 from .style import COLORS, GREY
 
 
@@ -60,27 +57,3 @@ def bars(ax: Any, values: pd.Series, label: str, colors: Any = COLORS[0], digits
     ax.invert_yaxis()
     ax.margins(x=0.12, y=0.02)
     ax.set(xlabel=label)
-
-
-def label_points(ax: Any, x: Any, y: Any, color: Any = "black", above: Any = True) -> None:
-    """Write each point's y beside it. `above` says on which side, for all the points or for each."""
-    for at, value, up in np.broadcast(x, y, above):
-        place = {"xytext": (0, 6 if up else -7), "textcoords": "offset points", "va": "bottom" if up else "top"}
-        ax.annotate(f"{value:.2f}", (at, value), ha="center", color=color, fontsize=9, **place)
-
-
-def explanation(matches: Mapping[str, tuple[Match, np.ndarray]], skeleton: Skeleton, names: Sequence[str]) -> Any:
-    """A row for each titled (match, joint costs): its path, its source clips, and its costliest joints."""
-    figure, axes = plt.subplots(len(matches), 3, figsize=(10, 2.7 * len(matches)), squeeze=False, sharex="col")
-    for (left, middle, right), (title, (match, costs)) in zip(axes, matches.items(), strict=True):
-        left.plot(match.path[:, 0], match.path[:, 1])
-        left.set(xlabel="test frame", ylabel="frame of the class")
-        left.set_title(f"{title}: distance {match.distance:.3g}", loc="left")
-        left.yaxis.set_major_locator(MaxNLocator(integer=True))
-        sources = list(dict.fromkeys(match.sources))
-        middle.plot(match.path[:, 0], [sources.index(n) for n in match.sources], "s", markersize=3.5)
-        middle.set_yticks(range(len(sources)), [names[n] for n in sources], fontsize=7)
-        middle.set(xlabel="test frame", ylabel="training clip used")
-        shares = pd.Series(100 * costs.sum(axis=0) / (costs.sum() or 1), skeleton.joints)
-        bars(right, shares.nlargest(6), "share of the distance (%)", COLORS[1], digits=0)
-    return figure

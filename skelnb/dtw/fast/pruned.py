@@ -42,10 +42,6 @@ class PrunedSearch(Search):
         """For each group, the bound on its distance that `nearest` ends with."""
         return self._search(x, classes)[1]
 
-    def touched(self, x: np.ndarray, classes: np.ndarray) -> np.ndarray:
-        """What `nearest` does to each (group, i, j) cell: 0 nothing, 1 bounds it, 2 computes it."""
-        return self._search(x, classes)[2].swapaxes(1, 2)
-
     def _search(self, x: np.ndarray, classes: np.ndarray, band: int = NO_BAND, in_full: bool = False) -> Any:
         return _search(x, sketch(x, self.axes), *self.tables, self.starts, classes, band, in_full)
 
@@ -61,7 +57,7 @@ def _search(
     band: int,
     in_full: bool,  # Solve every group, rather than stop once the nearest class is certain.
 ) -> Any:
-    """A group of the nearest class, each group's lower bound, and each (group, j, i) cell's state."""
+    """A group of the nearest class, and each group's lower bound."""
     M, _, D = points.shape
     groups, frames = len(classes), len(x)
     sketch_lanes, slack = as_lanes(x_sketch), rounding_slack(x_sketch)
@@ -83,7 +79,7 @@ def _search(
         g = turn if first_look else _next_group(lower, solved, columns, M, classes, upper, winner, in_full)
         turn += 1
         if g < 0:
-            return winner, lower, state
+            return winner, lower
         a, b = starts[g], starts[g + 1]
 
         if columns[g] < M:
