@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from .headers import number
 from .table import Table
 
 # Each unit's names in a header, its length in seconds, and the rates that it may give where no header names it.
@@ -19,8 +20,10 @@ _PAUSE = 5  # A step this many times the usual one is a break in the recording.
 
 def read_clock(table: Table, column: int) -> np.ndarray:
     """Each row's time: in seconds if the column holds dates or times of day, and else in the column's own unit."""
-    if not table.is_text(column):
-        return table.numbers([column])[:, 0]
+    if column not in table.words:
+        return table.values[:, column]
+    if not table.is_text(column):  # An odd cell is no reason to refuse a file whose frames are numbered.
+        return np.array([number(name) for name in table.names(column)], float)[table.codes(column)]
     dates = pd.to_datetime(pd.Series(table.names(column)), errors="coerce", format="mixed", utc=True)
     return (dates - dates.min()).dt.total_seconds().to_numpy(float)[table.codes(column)]
 
