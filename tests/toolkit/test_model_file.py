@@ -71,6 +71,18 @@ def test_the_papers_pipelines_come_back(toy, tmp_path, classifier):
     assert np.array_equal(*distances)
 
 
+def test_a_reference_body_comes_back(toy, tmp_path):
+    body = skelnb.Skeleton(**vars(toy.skeleton) | {"lengths": np.linspace(0.1, 0.3, len(toy.skeleton.joints))})
+    save_model(SkeletonFeatures(body, 4, normalize_bones=True).fit(toy.clips[:4]), tmp_path / "a")
+    assert np.array_equal(load_model(tmp_path / "a").skeleton.lengths, body.lengths)
+
+
+def test_a_distance_function_is_refused_with_advice(toy, tmp_path):
+    model = paper(toy, DADTWClassifier(prealign=False, distance=lambda x, clips: 0.0))
+    with pytest.raises(ValueError, match="`distance` is a function. Use joblib.dump"):
+        save_model(model, tmp_path / "a")
+
+
 def test_damage_is_reported_or_harmless(toy, saved):
     whole, wanted, refused = saved.read_bytes(), load_model(saved)[1].search_.points, 0
     for place in range(0, len(whole), 37):

@@ -244,7 +244,8 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
             pools = [self._of_class(c, templates) for c in range(len(self.classes_))]
             logs[held] = Evidence.gather(self.examples_[clips[held], 0], ridge[held], pools.__getitem__, 1).logs
         tested = np.isfinite(ridge[:, 0])
-        return Calibration.of(Evidence(ridge[tested], logs[tested]), self.targets_[clips[tested]])
+        corrections = size_corrections(np.bincount(self.targets_))
+        return Calibration.of(Evidence(ridge[tested], logs[tested]), self.targets_[clips[tested]], corrections)
 
     def _of_class(self, c: int, among: np.ndarray) -> np.ndarray:
         return self.examples_[among & (self.targets_ == c)[:, None]]

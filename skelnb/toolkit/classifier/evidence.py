@@ -80,15 +80,16 @@ class Calibration(Stored):
     n_warped: ClassVar[int] = 1  # Familiarity needs the winner's distance, even where the ridge is sure.
 
     @classmethod
-    def of(cls, evidence: Evidence, classes: np.ndarray) -> Self:
-        """Fit to held-out clips of the given true classes."""
+    def of(cls, evidence: Evidence, classes: np.ndarray, corrections: np.ndarray) -> Self:
+        """Fit to held-out clips of the given true classes, whose `size_corrections` are given too."""
         n, n_classes = evidence.ridge.shape
         own = evidence.logs[np.arange(n), classes]
         seen = np.isfinite(own)
         if seen.sum() < _FEWEST_HELD_OUT:
             return cls(np.full(n_classes, _NEW_PERSON_LOG))
         overall = np.median(own[seen])
-        fitted = cls(np.array([np.median([*own[seen & (classes == c)], overall]) for c in range(n_classes)]))
+        expected = overall + np.log(corrections) / 2  # A class of few clips is further from its own new ones.
+        fitted = cls(np.array([np.median([*own[seen & (classes == c)], expected[c]]) for c in range(n_classes)]))
         # As in Platt scaling, one mistake is allowed for: a few clips, all right, do not make for certainty.
         targets = (n * np.eye(n_classes)[classes] + 1 / n_classes) / (n + 1)
         best = minimize_scalar(lambda s: -(targets * log_softmax(s * evidence.scores, axis=1)).sum(), bounds=(0.1, 30))
