@@ -43,7 +43,8 @@ HOMES = {
         "toolkit.classifier.tidying": "Tidier",
         "toolkit.detection.detector": "Detector",
         "toolkit.detection.encoding": "Encoder",
-        "toolkit.detection.network": "Network",
+        "toolkit.detection.network": "Ensemble Network",
+        "toolkit.detection.stream": "Model",
         "toolkit.detection.templates": "Templates",
         "toolkit.local_cnn": "LocalCNNClassifier",
         "toolkit.migrations": "CalibrationOf02 ClassifierOf01 TidierOf02 Unmeasured",
@@ -91,6 +92,8 @@ def upgrade(part: Any) -> None:
         state.setdefault("scales_travel_", state["dims_"] == 2 or "proportions_" in state)
     if kinds & {"SkeletonFeatures", "SkeletonImages", "MotionFeatures"} and "dims_" in state:
         state.setdefault("proportions_", Unmeasured(state["skeleton"], state["dims_"]))
+    if "Detector" in kinds and "threshold_" in state and "model_" not in state:
+        _gather_detector(state)
     if "SkeletonClassifier" in kinds and "classifier_" in state:
         part.__class__ = ClassifierOf01
         part.classes_ = part.classifier_.classes_
@@ -98,6 +101,17 @@ def upgrade(part: Any) -> None:
         part.templates_ = part.used_
         part.tidier_.__class__ = TidierOf02
         part.calibration_.__class__ = CalibrationOf02
+
+
+def _gather_detector(state: dict[str, Any]) -> None:
+    """A detector of 0.2 held its parts itself. It treated fingers as any other joints, and confirmed no detection."""
+    skeleton = state["skeleton"]
+    encoder = state.pop("encoder_")
+    vars(encoder).update(skeleton=skeleton, hands=[], fingers=np.zeros(len(skeleton.joints), bool))
+    names = ["networks_", "lags_", "mean_", "scale_", "stillness_", "ceilings_"]
+    ensemble = stored_class("Ensemble")(*map(state.pop, names))
+    parts = [encoder, *map(state.pop, ["rate_", "lengths_", "templates_"]), ensemble]
+    state["model_"] = stored_class("Model")(*parts, Unmeasured(skeleton, state.pop("dims_")), classifier=None, sure=0.0)
 
 
 @dataclass

@@ -1,19 +1,26 @@
-"""The running state of a detector. `detect` and `push` both go through `Stream.extend`."""
+"""A fitted detector at work. `detect` and `push` both go through `Stream.extend`."""
 
-from copy import copy
-from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .encoding import LAG, check_recording, padded
+from ...checks import check_frames
+from ...proportions import Proportions
+from ...skeleton import Skeleton
+from ...stored import Stored
+from ..classifier import SkeletonClassifier
+from .encoding import LAG, Encoder, padded
 from .kernels import pick_peaks
-
-if TYPE_CHECKING:
-    from .detector import Detector
+from .network import Ensemble
+from .templates import Templates
 
 _PATIENCE = 0.5  # Seconds without a body, after which the stream begins afresh.
 _BLOCK = 512  # Frames that are worked on together.
+_ORDER_SECONDS = 3  # Of tracked frames, by which a stream's order of joints is judged.
+_RETRY = 0.25  # In gestures: how long a class waits after a peak that was not confirmed.
 
 
 class Event(NamedTuple):
@@ -26,32 +33,65 @@ class Event(NamedTuple):
     confidence: float
 
 
-def check_settings(threshold: Any, **positive: Any) -> None:
-    if threshold is not None and not (isinstance(threshold, Real) and 0 < float(threshold) < 1):
-        raise ValueError(f"threshold must be None or lie between 0 and 1, not {threshold!r}.")
-    for name, value in positive.items():
-        if not isinstance(value, Real) or not 0 < float(value) < np.inf:
-            raise ValueError(f"{name} must be a number above 0, not {value!r}.")
+@dataclass
+class Model(Stored):
+    """All that a stream needs of its detector."""
+
+    encoder: Encoder
+    rate: float  # Steps a second.
+    lengths: np.ndarray  # Each class's usual length, in steps.
+    templates: Templates
+    ensemble: Ensemble
+    proportions: Proportions
+    classifier: SkeletonClassifier
+    sure: float  # A peak that is no higher than this stands only if the classifier confirms it.
+
+    def confirms(self, frames: np.ndarray, label: Any) -> bool:
+        """Whether the classifier takes these frames for a known clip of this class."""
+        try:
+            [answer] = self.classifier.assess([frames]).itertuples()
+        except ValueError:  # They show no proper body.
+            return False
+        return answer.known and answer.label == label
+
+
+@contextmanager
+def _named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(str(error).replace("clip 0", name).partition(" To give one clip")[0]) from None
+
+
+def check_recording(frames: Any, name: str, skeleton: Skeleton, dims: int | None = None) -> np.ndarray:
+    """A recording as floats of (frames, joints, dims), with its lost frames and joints left in."""
+    with _named(name):
+        array = check_frames(frames, 0, skeleton, dims)
+        if np.size(frames) > array.size and len(array) > 1:  # Read confidences frame by frame, as `push` must.
+            rows = np.asanyarray(skeleton.arranged(frames))[:, None]
+            array = np.concatenate([check_frames(row, 0, skeleton, array.shape[2]) for row in rows])
+    return np.ascontiguousarray(array, float)
 
 
 class Stream:
-    """Takes frames as they come, in constant memory. Make one with `Detector.stream`.
+    """Takes frames as they come, in constant memory. Make one with `Detector.stream`."""
 
-    Frames are resampled to ticks, whose rate suits the gestures and does not depend on the camera's.
-    """
-
-    def __init__(self, detector: "Detector", fps: float) -> None:
-        check_settings(detector.threshold, fps=fps)
-        self.model, self.fps, self.step = copy(detector), fps, fps / detector.rate_  # The copy outlives a refit.
-        self.threshold = float(detector.threshold or detector.threshold_)
-        self.n_frames, self.last_seen = 0, -np.inf
+    def __init__(self, model: Model, labels: list[Any], fps: float, threshold: float) -> None:
+        self.model = model
+        self.labels = labels
+        self.fps = fps
+        self.threshold = threshold
+        self.stride = fps / model.rate  # Frames a step.
+        self.n_frames = 0
+        self.last_seen = -np.inf
+        self.unchecked: list[np.ndarray] | None = []  # The first tracked frames, until their order has passed.
         self.log: list[np.ndarray] | None = None
 
     def push(self, frame: Any) -> list[Event]:
-        """Take one frame of (joints, 2 or 3), or None if nobody was seen. Returns the events that it completes."""
-        shape = self.model.encoder_.rest.shape
+        """Take one frame, as (joints, 2 or 3) or as a flat row, or None if nobody was seen. Returns its events."""
+        shape = self.model.encoder.rest.shape
         frame = np.full(shape, np.nan) if frame is None else np.asanyarray(frame)
-        if frame.ndim != 2 or len(frame) != shape[0]:
+        if frame.ndim != 1 and frame.shape[:-1] != shape[:1]:
             raise ValueError(f"frame {self.n_frames} has shape {frame.shape}, not {shape}.")
         return self.extend(frame[None], f"frame {self.n_frames}")
 
@@ -59,54 +99,91 @@ class Stream:
         """Take several frames at once: the same events as pushing each, sooner."""
         if not len(frames):
             return []
-        frames, events = check_recording(frames, name, self.model.skeleton, self.model.dims_), []
-        numbers = self.n_frames + np.arange(-1, len(frames))  # From the frame before these.
-        seen = np.where(self.model.encoder_.seen(frames).any(axis=1), numbers[1:], -np.inf)
-        latest = np.maximum.accumulate(np.append(self.last_seen, seen))
-        present = numbers - latest <= _PATIENCE * self.fps
-        self.n_frames, self.last_seen = self.n_frames + len(frames), latest[-1]
-        cuts = np.flatnonzero((present[1:] != present[:-1]) | (np.arange(len(frames)) % _BLOCK == 0))
-        for first, last in zip(cuts, [*cuts[1:], len(frames)], strict=True):
-            if present[first + 1]:
-                if not present[first]:
-                    self._begin(frames[first : first + 1], int(numbers[first + 1]))
-                events += self._advance(frames[first:last], int(numbers[first + 1]) - self.origin)
+        encoder = self.model.encoder
+        frames = check_recording(frames, name, encoder.skeleton, encoder.rest.shape[1])
+        tracked = encoder.seen(frames).any(axis=1)
+        if self.unchecked is not None:
+            wanted = int(_ORDER_SECONDS * self.fps) + 1
+            self.unchecked += list(frames[tracked][: wanted - len(self.unchecked)])
+            if len(self.unchecked) == wanted:
+                self.check_order()
+        numbers = self.n_frames + np.arange(len(frames))
+        last_seen = np.maximum.accumulate(np.append(self.last_seen, np.where(tracked, numbers, -np.inf)))
+        present = numbers - last_seen[1:] <= _PATIENCE * self.fps
+        was_present = numbers - 1 - last_seen[:-1] <= _PATIENCE * self.fps
+        self.n_frames += len(frames)
+        self.last_seen = last_seen[-1]
+        events = []
+        cuts = np.flatnonzero((present != was_present) | (np.arange(len(frames)) % _BLOCK == 0))
+        for first, stop in zip(cuts, [*cuts[1:], len(frames)], strict=True):
+            if present[first]:
+                if not was_present[first]:
+                    self._begin(frames[first : first + 1], int(numbers[first]))
+                events += self._advance(frames[first:stop], int(numbers[first]) - self.origin)
         return events
+
+    def check_order(self) -> None:
+        """Refuse a stream whose first frames have their joints in another order. `extend` does so after a while."""
+        frames, self.unchecked = self.unchecked, []
+        if frames:
+            with _named("The stream"):
+                self.model.proportions.check([np.array(frames)], units=False)
+        self.unchecked = None
 
     def _begin(self, frame: np.ndarray, number: int) -> None:
-        model, encoder = self.model, self.model.encoder_
-        self.body, self.warps, self.peaks = (
-            encoder.start(),
-            model.templates_.start(),
-            np.zeros((3, len(model.classes_))),
-        )
-        self.origin, self.n_ticks, self.last_end = number, 0, number
-        self.pose = encoder.follow(frame, self.fps, self.body)
-        self.poses = padded(self.pose, LAG - 1)
-        X = encoder.features(padded(self.pose, LAG + model.lengths_.max()))
-        self.rows = padded(np.hstack([X, model.templates_.scores(X, self.warps)[0]])[-1:], model.lags_[-1] - 1)
+        """Start afresh, as if the body had been standing there."""
+        model = self.model
+        self.origin = self.last_end = number
+        self.n_steps = 0
+        self.frames = frame[:0]
+        self.body = model.encoder.start()
+        self.warps = model.templates.start()
+        self.peaks = np.zeros((3, len(self.labels)))
+        self.pose = model.encoder.follow(frame, self.fps, self.body)  # The last frame's.
+        self.poses = padded(self.pose, LAG - 1)  # The last steps'.
+        X = model.encoder.features(padded(self.pose, LAG + model.lengths.max()))
+        self.rows = padded(model.templates.scores(X, self.warps)[0][-1:], model.ensemble.lags[-1] - 1)
 
     def _advance(self, frames: np.ndarray, done: int) -> list[Event]:
+        """Take frames that follow `done` others since the stream began afresh."""
         model = self.model
-        poses = np.concatenate([self.pose, model.encoder_.follow(frames, self.fps, self.body)])
-        times = np.arange(self.n_ticks, int((done + len(frames)) / self.step) + 2) * self.step
-        self.pose, times = poses[-1:], times[times <= done + len(frames) - 1]
+        longest = int(2 * model.lengths.max() * self.stride) + 1
+        self.frames = np.concatenate([self.frames[-longest:], frames])
+        poses = np.concatenate([self.pose, model.encoder.follow(frames, self.fps, self.body)])
+        self.pose = poses[-1:]
+        times = np.arange(self.n_steps, int((done + len(frames)) / self.stride) + 2) * self.stride
+        times = times[times <= done + len(frames) - 1]
         if not len(times):
             return []
-        arrivals = np.ceil(times).astype(int)
-        later, share = arrivals - done + 1, (arrivals - times)[:, None, None]
-        poses = np.concatenate([self.poses, poses[later] + share * (poses[later - 1] - poses[later])])
-        X = model.encoder_.features(poses)
-        scores, spans = model.templates_.scores(X, self.warps)
-        rows = np.concatenate([self.rows, np.hstack([X, scores])])
-        chances, before = model.judge(rows, model.networks_), self.peaks[0].copy()
-        self.poses, self.rows, self.n_ticks = poses[-LAG:], rows[len(X) :], self.n_ticks + len(X)
-        events, fired = [], pick_peaks(chances, model.lengths_, self.threshold, self.peaks)
+        arrivals = np.ceil(times).astype(int)  # The frame that completes each step.
+        later = poses[arrivals - done + 1]
+        between = later + (arrivals - times)[:, None, None] * (poses[arrivals - done] - later)
+        poses = np.concatenate([self.poses, between])
+        new_rows, spans = model.templates.scores(model.encoder.features(poses), self.warps)
+        rows = np.concatenate([self.rows, new_rows])
+        self.poses = poses[-LAG:]
+        self.rows = rows[len(times) :]
+        self.n_steps += len(times)
+        chances = model.ensemble.probabilities(rows)
+        events = list(self._detections(chances, spans, arrivals + self.origin, self.origin + done + len(frames)))
         if self.log is not None:
-            self.log.append(np.column_stack([arrivals + self.origin, X, scores, chances]))
-        for t in np.flatnonzero(fired >= 0):
-            c, frame = fired[t], int(arrivals[t]) + self.origin
-            start = min(max(frame + 1 - round(float(spans[t, c]) * self.step), self.last_end), frame)
-            peak, self.last_end = float(chances[t - 1, c] if t else before[c]), frame + 1
-            events.append(Event(model.classes_.tolist()[c], start, frame + 1, frame, peak))
+            self.log.append(np.column_stack([arrivals + self.origin, new_rows, chances]))
         return events
+
+    def _detections(self, chances: np.ndarray, spans: np.ndarray, arrivals: np.ndarray, n_read: int) -> Iterator[Event]:
+        """The peaks that the classifier confirms. `self.frames` ends with frame number n_read - 1."""
+        for t, frame in enumerate(arrivals.tolist()):
+            last, spent, wait = self.peaks.copy()
+            [c] = pick_peaks(chances[t : t + 1], self.model.lengths, self.threshold, self.peaks)
+            if c < 0:
+                continue
+            start = min(max(frame + 1 - round(float(spans[t, c]) * self.stride), self.last_end), frame)
+            peak = float(last[c])
+            if peak > self.model.sure or self.model.confirms(
+                self.frames[start - n_read :][: frame + 1 - start], self.labels[c]
+            ):
+                self.last_end = frame + 1
+                yield Event(self.labels[c], start, frame + 1, frame, peak)
+            else:  # As if there had been no peak, except that this class waits a little before it tries again.
+                wait[c] = _RETRY * self.model.lengths[c]
+                self.peaks[1:] = spent, wait

@@ -1,15 +1,16 @@
-"""Streaming DA-DTW: how well each class's columns match the frames that have just arrived."""
+"""Streaming DA-DTW: how well each class's columns match the steps that have just arrived."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.vq import vq
+from scipy.cluster.vq import kmeans2
 
 from ...stored import Stored
 from .kernels import advance, column_minima
 
 POINTS = 32  # For each column, however many examples there are.
-FLOOR = np.float32(0.05)  # Distances well below this are all as good as each other.
+FLOOR = np.float32(0.05)  # Distances well below this are all as good as each other. Stored answers depend on it.
 
 
 class Templates(Stored):
@@ -25,22 +26,21 @@ class Templates(Stored):
         """The state that `scores` begins with."""
         return np.full((2, 5, self.edges[-1]), np.inf, np.float32)
 
-    def costs(self, X: np.ndarray) -> np.ndarray:
-        """The logarithm of each frame's column minima, as (frames, columns)."""
-        return np.log(column_minima(X, self.points, self.squares) + FLOOR)
-
     def scores(self, X: np.ndarray, state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each class's plain score and then each one's relative score, and the spans of the plain warps."""
-        costs = self.costs(X)
+        """Rows of X, each class's plain score and each one's relative score; and the spans of the plain warps."""
+        costs = np.log(column_minima(X, self.points, self.squares) + FLOOR)
         plain, spans = advance(costs, self.edges, state[0])
         relative, _ = advance(costs - costs.min(axis=1, keepdims=True), self.edges, state[1])
-        return np.hstack([plain, relative]), spans
+        return np.hstack([X, plain, relative]), spans
+
+
+def parts(rows: np.ndarray, n_classes: int) -> list[np.ndarray]:
+    """Views of the features, the plain scores and the relative scores in rows from `Templates.scores`."""
+    return [rows[..., : -2 * n_classes], rows[..., -2 * n_classes : -n_classes], rows[..., -n_classes:]]
 
 
 def _condensed(points: np.ndarray) -> np.ndarray:
-    """A fixed number of points that stand for a column, by k-means, so that more clips do not slow a stream."""
+    """A fixed number of points that stand for a column, so that more clips do not slow a stream."""
     centres = points[np.linspace(0, len(points) - 1, POINTS).round().astype(int)]
-    for _ in range(4 * (len(points) > POINTS)):
-        members = vq(points, centres)[0] == np.arange(len(centres))[:, None]
-        centres = (members @ points + 1e-3 * centres) / (members.sum(axis=1, keepdims=True) + 1e-3)
-    return centres
+    with warnings.catch_warnings(action="ignore"):  # An empty cluster keeps its centre, which does no harm.
+        return kmeans2(points, centres, iter=4)[0] if len(points) > POINTS else centres

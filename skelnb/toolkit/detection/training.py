@@ -1,7 +1,11 @@
-"""How a detector learns. Each of three folds is rehearsed against the other two's templates, as a stranger would be."""
+"""How a detector learns, in five steps: timing, templates, simulated streams, targets and networks.
+
+A clip matches templates that hold it almost perfectly, as no new person will. So the examples are dealt into three
+folds, and each fold's streams are scored against the templates of the other two.
+"""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,155 +14,187 @@ from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
 from ...features import resample
-from .encoding import LAG, padded
-from .kernels import pick_peaks
-from .network import Network, windows
-from .rehearsal import NOTHING, Take, practice, varied
-from .scoring import claim
-from .templates import POINTS, Templates
-
-if TYPE_CHECKING:
-    from .detector import Detector
+from .augmentation import ANY_TEMPO, Segment, simulate, varied
+from .encoding import LAG, Encoder, padded
+from .network import Ensemble, Network, movement
+from .templates import POINTS, Templates, parts
 
 FOLDS = 3
-_TICKS, _FEWEST_TICKS = 24, 8  # In a typical gesture, and in the quickest class.
+_USUAL_STEPS = 24  # In a typical gesture.
+_FEWEST_STEPS = 8  # In the quickest class.
 _LAGS = np.array([0, 1, 2, 4, 6, 9, 12, 15, 19, 24, 30, 36, 42])  # Stretched to suit the gestures' lengths.
-_PRACTICE = 40_000, 600_000  # The fewest and the most ticks; between these, 800 for each example.
-_LOWEST_CEILING = -1.3  # One person's examples agree far better than a stranger's will.
-# The window's length in gestures, a gesture's length in widths of its target, and the real takes' share of practice.
-# Clips say little of what comes before a gesture, or of just where it ends.
-_FROM_RECORDINGS, _FROM_CLIPS = (2.4, 8, 0.8), (1.5, 6, 0.2)
-_THRESHOLDS = np.arange(15, 51, 5) / 100
+_STEPS_AN_EXAMPLE = 400  # Of simulated streams, within the limits below.
+_STEPS_IN_ALL = 40_000, 600_000
+_STEPS_A_BATCH = 130
+_FEWEST_BATCHES = 250
+_SCORE_WEIGHT = 1.5  # Of a standardised score, beside a feature.
+_HELD_CEILING = -1.0  # The plain score that halves a held pose's probability: no movement tells it from a rest.
+_LEAST_MOVEMENT = 0.6  # Of that in the stillest gestures.
 
 
-def _has_people(groups: Any) -> bool:
-    return groups is not None and len(set(groups)) >= FOLDS
+class Style(NamedTuple):
+    window: float  # Its length, in gestures.
+    precision: float  # A gesture's length, in widths of its target.
+    real_share: float  # Of the simulated streams.
+    threshold: float
+    sure: float  # The probability above which a detection need not be confirmed.
 
 
-def deal(classes: np.ndarray, groups: Any) -> np.ndarray:
-    """Each example's fold: by group if there are enough groups, or else by runs of each class."""
-    if _has_people(groups):
-        return np.unique(groups, return_inverse=True)[1] % FOLDS
-    by_class = pd.Series(classes).groupby(classes)
-    return (by_class.cumcount() * FOLDS // by_class.transform("size")).to_numpy()
+# Many marked events show the networks what else people do, and what precedes a gesture. Clips, or a few, do not.
+FROM_MANY = Style(window=2.4, precision=8, real_share=0.8, threshold=0.25, sure=0.4)
+FROM_FEW = Style(window=1.5, precision=6, real_share=0.2, threshold=0.1, sure=1.0)
 
 
-def pieces(poses: np.ndarray, marks: np.ndarray, folds: np.ndarray) -> Iterator[tuple[int, Take]]:
-    """A recording in short takes of one fold each, cut between its gestures. One with none serves every fold."""
-    if not len(marks):
-        parts = np.array_split(poses, len(poses) // 600 + 1)
-        yield from ((fold, (part, NOTHING)) for part in parts for fold in range(FOLDS))
+class Timing(NamedTuple):
+    rate: float  # Steps a second.
+    stride: float  # Poses a step.
+    lengths: np.ndarray  # Each class's usual length, in steps.
+    lags: np.ndarray
+
+
+class Streams(NamedTuple):
+    """Simulated streams, end to end."""
+
+    rows: np.ndarray  # Features and scores.
+    folds: np.ndarray  # Each row's, or -1 where a stream has no whole window yet.
+    events: np.ndarray  # Each one's class, and its first and last rows.
+
+
+def cut(poses: np.ndarray, events: np.ndarray, folds: np.ndarray) -> Iterator[Segment]:
+    """A recording in short segments of one fold each, cut between its events."""
+    if not len(events):
+        yield from map(Segment, np.array_split(poses, len(poses) // 600 + 1))
         return
-    firsts = np.flatnonzero((np.diff(folds) != 0) | (np.arange(1, len(marks)) % 20 == 0)) + 1
-    cuts = [0, *(marks[firsts - 1, 2] + np.maximum(marks[firsts, 1], marks[firsts - 1, 2])) // 2, len(poses)]
+    _, starts, ends = events.T
+    firsts = np.flatnonzero((np.diff(folds) != 0) | (np.arange(1, len(events)) % 20 == 0)) + 1
+    cuts = [0, *(ends[firsts - 1] + np.maximum(starts[firsts], ends[firsts - 1])) // 2, len(poses)]
     for fold, a, b in zip(folds[[0, *firsts]], cuts, cuts[1:], strict=False):
         if b > a:
-            yield fold, (poses[a:b], marks[(a < marks[:, 2]) & (marks[:, 2] <= b)] - [0, a, a])
+            yield Segment(poses[a:b], events[(a < ends) & (ends <= b)] - [0, a, a], fold)
 
 
 def train(
-    model: "Detector", clips: list[np.ndarray], classes: np.ndarray, groups: Any, real: list[tuple[int, Take]]
-) -> None:
-    """Fit all but the encoder's body, from clips of poses and the takes of uncut recordings."""
-    rng, C, folds = np.random.default_rng(model.random_state), len(model.classes_), deal(classes, groups)
-    frames = pd.Series(map(len, clips)).groupby(classes).median().to_numpy()
-    step = max(min(np.median(frames) / _TICKS, frames.min() / _FEWEST_TICKS), 1.0)
-    model.rate_, model.lengths_ = float(model.fps / step), np.clip(np.round(frames / step), 3, 96).astype(int)
-    usual = np.median(model.lengths_)
-    marked = any(len(marks) for _, (_, marks) in real)
-    reach, sharpness, share = _FROM_RECORDINGS if marked else _FROM_CLIPS
-    stretch = max(reach * usual, 1.2 * model.lengths_.max()) / _LAGS[-1]
-    model.lags_ = np.unique(np.round(_LAGS * stretch ** (_LAGS / _LAGS[-1])).astype(int))
-    model.templates_, *strangers = _templates(model, clips, classes, folds, step, rng)
+    encoder: Encoder,
+    clips: list[Segment],
+    real: list[Segment],
+    held: np.ndarray,
+    style: Style,
+    fps: float,
+    effort: float,
+    rng: Generator,
+) -> tuple[float, np.ndarray, Templates, Ensemble]:
+    """The steps a second, each class's length in steps, the templates and the networks.
 
-    budget, streams = model.effort * np.clip(800 * len(clips), *_PRACTICE), []
-    for fold, templates in enumerate(strangers):
+    Each clip holds one event, `real` holds segments of uncut recordings, and `held` marks the classes that are poses.
+    """
+    classes = np.array([clip.events[0, 0] for clip in clips], int)
+    folds = np.array([clip.fold for clip in clips])
+    n_steps = effort * np.clip(_STEPS_AN_EXAMPLE * len(clips), *_STEPS_IN_ALL)
+
+    def source(fold: int) -> Iterator[Segment]:
         own = np.flatnonzero((folds == fold) | ~np.isin(classes, classes[folds == fold]))
-        examples = [(clips[n], np.array([[classes[n], 0, len(clips[n])]])) for n in own]
-        takes = [take for home, take in real if home == fold]
-        endless = practice(examples, takes, share, step, int(1.5 * usual), rng)
-        streams.append(_rehearse(model, templates, endless, budget / FOLDS))
-    rows, targets, ticks, ends = _joined(model, [(f, *one) for f, own in enumerate(streams) for one in own], sharpness)
+        examples = [clips[n] for n in own]
+        if encoder.hands:  # A held sign is over once the hand has gone.
+            without_hands = np.append(~encoder.fingers, True)[:, None]
+            examples += [Segment(clips[n].poses * without_hands) for n in own[held[classes[own]]][::5]]
+        segments = [segment for segment in real if segment.fold in (fold, -1)]
+        return simulate(examples, segments, held, style.real_share, timing.stride, rng)
 
-    # Halfway to whitening: the first principal axes count for more than the last, but do not drown them.
-    spread = rows.std(axis=0) + np.float32(1e-6)
-    model.mean_, model.scale_ = rows.mean(axis=0), spread / np.float32(1.5)
-    model.scale_[: -2 * C] = np.sqrt(spread[: -2 * C] * spread[: -2 * C].mean())
-    scaled, steps = (rows - model.mean_) / model.scale_, max(int(budget / 130), 150)
-    others = [np.concatenate(ticks[:fold] + ticks[fold + 1 :]) for fold in range(FOLDS)]
-    with threadpool_limits(1):
-        model.networks_ = Parallel(-1, require="sharedmem")(
-            delayed(Network)(scaled, targets, own, model.lags_, steps, rng.integers(2**32)) for own in others
-        )
-    stirs, scores = zip(*(model.evidence(windows(rows, own, model.lags_)) for own in ends), strict=True)
-    model.stillness_ = float(min(np.quantile(stir, 0.1) for stir in stirs) * 0.6)
-    # Uncut recordings show the networks what else people do. Clips do not, so a poor match must count against a class.
-    usual_worst = [np.quantile(own[:, c], 0.85) for c, own in enumerate(scores)]
-    model.ceilings_ = np.maximum(usual_worst, np.inf if marked else _LOWEST_CEILING)
-    cap = 1.0 if _has_people(groups) else 0.25  # Held-out runs are easier than the next person will be.
-    model.threshold_ = min(_best_threshold(model, rows, ticks, ends), cap)
+    timing = _choose_timing(clips, classes, fps, style)
+    templates, *without_fold = _build_templates(encoder, clips, classes, folds, timing, rng)
+    streams = _score_streams(encoder, [source(fold) for fold in range(FOLDS)], without_fold, timing, n_steps)
+    targets = _targets(streams, timing.lengths, held, style)
+    ensemble = _train_networks(streams, targets, timing.lags, held, n_steps, rng)
+    return timing.rate, timing.lengths, templates, ensemble
 
 
-def _templates(
-    model: "Detector", clips: list[np.ndarray], classes: np.ndarray, folds: np.ndarray, step: float, rng: Generator
+def _choose_timing(clips: Sequence[Segment], classes: np.ndarray, fps: float, style: Style) -> Timing:
+    frames = pd.Series([len(clip.poses) for clip in clips]).groupby(classes).median().to_numpy()
+    stride = max(min(np.median(frames) / _USUAL_STEPS, frames.min() / _FEWEST_STEPS), 1.0)
+    lengths = np.clip(np.round(frames / stride), 3, 4 * _USUAL_STEPS).astype(int)
+    stretch = max(style.window * np.median(lengths), 1.2 * lengths.max()) / _LAGS[-1]
+    lags = np.unique(np.round(_LAGS * stretch ** (_LAGS / _LAGS[-1])).astype(int))
+    return Timing(float(fps / stride), stride, lengths, lags)
+
+
+def _build_templates(
+    encoder: Encoder, clips: Sequence[Segment], classes: np.ndarray, folds: np.ndarray, timing: Timing, rng: Generator
 ) -> list[Templates]:
     """The templates of all the clips, and then those without each fold. Varied copies fill out a small class."""
-    encoder, counts, shapes = model.encoder_, np.bincount(classes), []
-    ticked = [resample(clip, max(round(len(clip) / step), 2)) for clip in clips]
-    encoder.fit_axes(ticked)
-    for clip, first, c in zip(clips, ticked, classes, strict=True):
-        copies = (varied((clip, NOTHING), step, rng)[0] for _ in range(POINTS // counts[c] - 1))
-        versions = [first, *(encoder.restored(copy, model.rate_) for copy in copies)]
-        shapes.append([resample(encoder.features(padded(poses)), model.lengths_[c]) for poses in versions])
+    counts = np.bincount(classes)
+    originals = [resample(clip.poses, max(round(len(clip.poses) / timing.stride), 2)) for clip in clips]
+    encoder.fit_axes(originals)
+    features = []
+    for clip, original, c in zip(clips, originals, classes, strict=True):
+        copies = (varied(clip, timing.stride, rng, ANY_TEMPO).poses for _ in range(POINTS // counts[c] - 1))
+        versions = [original, *(encoder.restored(copy, timing.rate) for copy in copies)]
+        features.append([resample(encoder.features(padded(poses)), timing.lengths[c]) for poses in versions])
 
     def examples(own: np.ndarray, kept: np.ndarray) -> np.ndarray:
-        return np.concatenate([shapes[n] for n in np.flatnonzero(own & kept if (own & kept).any() else own)])
+        return np.concatenate([features[n] for n in np.flatnonzero(own & kept if (own & kept).any() else own)])
 
     return [Templates([examples(classes == c, folds != f) for c in range(len(counts))]) for f in range(-1, FOLDS)]
 
 
-def _rehearse(model: "Detector", templates: Templates, takes: Iterator[Take], n_ticks: float) -> list[Take]:
-    """Rows of features and scores, with their marks, until there are enough ticks and every class has been seen."""
-    streams, unseen, warm_up = [], set(range(len(model.classes_))), model.lengths_.max()
-    while n_ticks > 0 or unseen:
-        poses, marks = next(takes)
-        poses = padded(model.encoder_.restored(poses, model.rate_), LAG + warm_up + model.lags_[-1])
-        X = model.encoder_.features(poses)
-        streams.append((np.hstack([X, templates.scores(X, templates.start())[0]])[warm_up:], marks))
-        n_ticks, unseen = n_ticks - len(X) + warm_up + model.lags_[-1], unseen - set(marks[:, 0])
-    return streams
+def _score_streams(
+    encoder: Encoder,
+    sources: Sequence[Iterator[Segment]],
+    templates: Sequence[Templates],
+    timing: Timing,
+    n_steps: float,
+) -> Streams:
+    """Score each fold's streams until there are enough steps, and every class has been seen."""
+    warm_up = timing.lengths.max()  # Until then, no warp is whole.
+    window = timing.lags[-1]
+    rows, folds, events = [], [], []
+    n_rows = 0
+    for fold, (source, own) in enumerate(zip(sources, templates, strict=True)):
+        unseen = set(range(len(timing.lengths)))
+        wanted = n_steps / FOLDS
+        while wanted > 0 or unseen:
+            stream = next(source)
+            X = encoder.features(padded(encoder.restored(stream.poses, timing.rate), LAG + warm_up + window))
+            rows.append(own.scores(X, own.start())[0][warm_up:])
+            folds.append(np.repeat([-1, fold], [window, len(stream.poses)]))
+            events.append(np.maximum(stream.events - [0, 0, 1], 0) + [0, n_rows + window, n_rows + window])
+            n_rows += len(rows[-1])
+            wanted -= len(stream.poses)
+            unseen -= set(stream.events[:, 0])
+    return Streams(np.concatenate(rows), np.concatenate(folds), np.concatenate(events))
 
 
-def _joined(
-    model: "Detector", streams: Sequence[tuple[int, np.ndarray, np.ndarray]], sharpness: float
-) -> tuple[np.ndarray, np.ndarray, list[np.ndarray], list[np.ndarray]]:
-    """All the rows, their targets, each fold's ticks, and the ticks on which each class's gestures end."""
-    rows, C = np.concatenate([own for _, own, _ in streams]), len(model.classes_)
-    targets, home, first = np.zeros((len(rows), C + 1), np.float32), np.full(len(rows), -1), 0
-    widths = np.maximum(np.minimum(model.lengths_, np.median(model.lengths_)) / sharpness, 1.5)
-    ends: list[list[int]] = [[] for _ in range(C)]
-    for fold, own, marks in streams:
-        ticks, first = first + np.arange(model.lags_[-1], len(own)), first + len(own)
-        home[ticks] = fold
-        for c, end in zip(marks[:, 0].astype(int), ticks[0] + np.maximum(marks[:, 2] - 1, 0), strict=True):
-            near = ticks[np.abs(ticks - end) < 4 * widths[c]]
-            targets[near, c] += np.exp(-0.5 * ((near - end + 1) / widths[c]) ** 2)  # A peak is seen one tick late.
-            ends[c].append(int(end))
+def _targets(streams: Streams, lengths: np.ndarray, held: np.ndarray, style: Style) -> np.ndarray:
+    """(rows, classes + 1): a narrow bump where a movement ends, and a plateau once a pose has been held a while."""
+    targets = np.zeros((len(streams.rows), len(lengths) + 1), np.float32)
+    widths = np.maximum(np.minimum(lengths, np.median(lengths)) / style.precision, 1.5)
+    for c, start, last in zip(streams.events[:, 0].astype(int), *streams.events[:, 1:].T, strict=True):
+        last -= 1  # A peak is seen one step late.
+        first = min(start + lengths[c] / 2, last) if held[c] else last
+        near = np.arange(int(first - 4 * widths[c]), int(last + 4 * widths[c]) + 1)
+        near = near[(near >= 0) & (near < len(targets))]
+        targets[near, c] += np.exp(-0.5 * ((near - near.clip(first, last)) / widths[c]) ** 2)
     targets /= np.maximum(targets.sum(axis=1, keepdims=True), 1)
     targets[:, -1] = 1 - targets.sum(axis=1)
-    return rows, targets, [np.flatnonzero(home == fold) for fold in range(FOLDS)], [np.array(own) for own in ends]
+    return targets
 
 
-def _best_threshold(model: "Detector", rows: np.ndarray, ticks: list[np.ndarray], ends: list[np.ndarray]) -> float:
-    """The lowest threshold with nearly the best F-score, when each fold is judged by the network that never saw it."""
-    chances, merits = np.zeros((len(rows), len(ends)), np.float32), np.zeros(len(_THRESHOLDS))
-    for network, own in zip(model.networks_, ticks, strict=True):
-        for part in np.array_split(own, len(own) // 2048 + 1):
-            chances[part] = model.judge(rows[part[0] - model.lags_[-1] : part[-1] + 1], [network])[part - part[0]]
-    for n, threshold in enumerate(_THRESHOLDS):
-        fired = pick_peaks(chances.copy(), model.lengths_, threshold, np.zeros((3, len(ends))))
-        for c, own in enumerate(ends):
-            slack = max(0.3 * model.lengths_[c], 3)
-            hits = claim(np.flatnonzero(fired == c), own - slack, own + slack) >= 0
-            merits[n] += 2 * hits.sum() / (len(hits) + len(own)) / len(ends)
-    return float(_THRESHOLDS[merits >= merits.max() - 0.01].min())
+def _train_networks(
+    streams: Streams, targets: np.ndarray, lags: np.ndarray, held: np.ndarray, n_steps: float, rng: Generator
+) -> Ensemble:
+    """One network without each fold."""
+    n_batches = max(int(n_steps / _STEPS_A_BATCH), _FEWEST_BATCHES)
+    mean = streams.rows.mean(axis=0)
+    scale = streams.rows.std(axis=0) + np.float32(1e-6)
+    of_features, *of_scores = parts(scale, len(held))
+    # Halfway to whitening: the first principal components count for more than the last, but do not drown them.
+    scale = np.concatenate([np.sqrt(of_features * of_features.mean()), np.concatenate(of_scores) / _SCORE_WEIGHT])
+    scaled = (streams.rows - mean) / scale
+    steps = [np.flatnonzero(~np.isin(streams.folds, [-1, fold])) for fold in range(FOLDS)]
+    with threadpool_limits(1):
+        networks = Parallel(FOLDS, require="sharedmem")(
+            delayed(Network)(scaled, targets, own, lags, n_batches, rng.integers(2**32)) for own in steps
+        )
+    classes, _, lasts = streams.events.astype(int).T
+    moved = pd.Series(movement(parts(streams.rows[lasts[:, None] - lags], len(held))[0])).groupby(classes)
+    least_movement = np.where(held, -1, _LEAST_MOVEMENT * moved.quantile(0.1)[~held].min())
+    return Ensemble(networks, lags, mean, scale, least_movement, np.where(held, _HELD_CEILING, np.inf))

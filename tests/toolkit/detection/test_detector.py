@@ -18,7 +18,7 @@ from skelnb.datasets import make_synthetic
 from skelnb.detection import f_score, make_detector, match_events
 from skelnb.features import resample
 from skelnb.skeleton import Skeleton
-from skelnb.toolkit.detection.splicing import splice
+from skelnb.toolkit.detection import splice
 from skelnb.toolkit.model_file import load_model, save_model
 
 DATA = make_synthetic(n_classes=10, n_subjects=5)
@@ -217,7 +217,7 @@ def test_bad_events_are_named(change, message):
 
 
 def test_the_webcam_loop_in_the_docs_counts_a_replayed_recording(detector, stream, tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "detection.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "detection.md").read_text(encoding="utf-8")
     code = page.split("## A webcam")[1].split("```python")[1].split("```")[0]
     frames, cv2, mp = stream[0][::2], MagicMock(), MagicMock()  # A tracker that manages 15 frames a second.
     bodies = [[[SimpleNamespace(x=x, y=y, z=z) for x, y, z in frame]] for frame in frames]
@@ -225,8 +225,103 @@ def test_the_webcam_loop_in_the_docs_counts_a_replayed_recording(detector, strea
     cv2.VideoCapture().read.side_effect = [(True, "picture")] * len(frames) + [(False, None)]
     tracker = mp.tasks.vision.PoseLandmarker.create_from_options().__enter__()
     tracker.detect_for_video.side_effect = [SimpleNamespace(pose_world_landmarks=one) for one in bodies]
-    libraries = {"cv2": cv2, "mediapipe": mp, "time": SimpleNamespace(monotonic=count(0, 1 / 15).__next__)}
+    libraries = {"cv2": cv2, "mediapipe": mp, "time": SimpleNamespace(perf_counter=count(0, 1 / 15).__next__)}
     monkeypatch.chdir(tmp_path)
     save_model(detector, "gestures.skelnb")
     exec(code, {"__builtins__": {**vars(builtins), "__import__": lambda name, *_: libraries.get(name, skelnb)}})
     assert [line.split(" at ")[0] for line in capsys.readouterr().out.splitlines()] == stream[1].label.tolist()
+
+
+def test_other_movements_seldom_fire(detector):
+    others = np.flatnonzero(~np.isin(DATA.labels, GESTURES) & (DATA.subjects == 5))
+    assert len(detector.detect(splice(*DATA.take(others))[0])) <= len(others) / 5
+
+
+@pytest.mark.parametrize("speed", [0.5, 2])
+def test_another_tempo(detector, stream, speed):
+    found = detector.detect(resample(stream[0], round(len(stream[0]) / speed)))
+    assert merit(found.assign(fired=found.fired * speed), stream[1]) > 0.9
+
+
+def test_a_gesture_is_found_with_the_other_hand(detector, stream):
+    assert merit(detector.detect(stream[0][:, MIRRORED_JOINTS] * [-1, 1, 1]), stream[1]) > 0.9
+
+
+def test_each_training_recording_has_its_own_clock(stream):
+    recordings, tables = [], []
+    for n, (subject, fps) in enumerate([(1, 15), (2, 120), (3, 120), (4, 60)]):
+        frames, events = splice(*DATA.take(TRAIN[DATA.subjects[TRAIN] == subject]))
+        recordings.append(resample(frames, len(frames) * fps // 30))
+        tables.append(events.assign(recording=n, start=events.start * fps // 30, end=events.end * fps // 30))
+    detector = make_detector(DATA.skeleton, effort=0.4)
+    detector.fit_recordings(recordings, pd.concat(tables), range(4), fps=[15, 120, 120, 60])
+    found = detector.detect(stream[0])
+    assert found.label.tolist() == stream[1].label.tolist()
+    assert np.median(np.abs(found.start - stream[1].start)) < 10 > np.median(np.abs(found.end - stream[1].end))
+    with pytest.raises(ValueError, match="one for each of 4 recordings"):
+        detector.fit_recordings(recordings, pd.concat(tables), fps=[15, 120])
+
+
+def test_clips_take_a_clock_too(detector):
+    clips, labels = DATA.take(TRAIN)
+    quick = make_detector(DATA.skeleton, effort=0.1).fit([np.repeat(c, 4, axis=0) for c in clips], labels, fps=120)
+    assert quick.model_.rate == pytest.approx(detector.model_.rate, rel=0.25)
+
+
+def test_joints_in_another_order_are_refused(detector, stream):
+    frames = stream[0][:, np.argsort(DATA.skeleton.joints)]
+    for part in (frames, frames[:20]):
+        with pytest.raises(ValueError, match="joints in another order"):
+            detector.detect(part)
+    live = detector.stream()
+    with pytest.raises(ValueError, match="joints in another order"):
+        for frame in frames[:100]:
+            live.push(frame)
+    assert len(detector.detect(np.concatenate([frames[:30], stream[0]]))) >= len(stream[1]) - 1  # A bad start is not.
+
+
+def test_flat_rows_mean_the_same_to_push_and_detect(detector, stream):
+    rows, live = stream[0][:200].reshape(200, -1), detector.stream()
+    pushed = [event for row in rows for event in live.push(row)]
+    assert pushed and pushed == list(detector.detect(stream[0][:200]).itertuples(index=False, name=None))
+    assert pushed == list(detector.detect(rows).itertuples(index=False, name=None))
+
+
+SIGNS = {"open": [0, 0, 0, 0, 0], "fist": [1, 1, 1, 1, 1], "point": [1, 0, 1, 1, 1], "two": [1, 0, 0, 1, 1]}
+SIGNER = Skeleton(
+    [*DATA.skeleton.joints, *(f"{side} palm {n}" for side in ("left", "right") for n in range(16))],
+    [
+        *DATA.skeleton.parents,
+        *(p for w, h in ((6, 20), (10, 36)) for p in [w, *(h + (n if n % 3 else 0) for n in range(15))]),
+    ],
+)
+
+
+def signed(sign, lift, right, rng):
+    """Invented frames in which an arm is raised by `lift`, from 0 to 1. Its hand is seen only while it is up."""
+    standing = DATA.clips[0][0]
+    body = (standing + standing[MIRRORED_JOINTS] * [-1, 1, 1]) / 2 + np.zeros((len(lift), 1, 1))
+    body[:, 10:12] += np.multiply.outer(lift, [0, 0.4, -0.2] + rng.normal(0, 0.01, 3))[:, None]
+    bends = np.outer(SIGNS[sign] + rng.normal(0, 0.1, 5), range(3))
+    leans = np.linspace(-0.6, 0.6, 5)[:, None]
+    bones = 0.04 * np.stack([np.sin(leans) * np.cos(bends), np.cos(leans) * np.cos(bends), np.sin(bends)], axis=2)
+    hands = np.full((len(lift), 32, 3), np.nan)
+    hands[lift > 0.3, 16:] = body[lift > 0.3, 10:11] + np.vstack([np.zeros(3), *bones.cumsum(axis=1)])
+    frames = np.hstack([body, hands]) + rng.normal(0, 0.001, (len(lift), 52, 3))
+    return frames if right else frames[:, [*MIRRORED_JOINTS, *range(36, 52), *range(20, 36)]] * [-1, 1, 1]
+
+
+def test_held_hand_signs_fire_once_with_either_hand():
+    rng = np.random.default_rng(0)
+    labels = np.repeat(list(SIGNS), 6)
+    detector = fitted([signed(sign, np.ones(30), True, rng) for sign in labels], labels, SIGNER)
+    lift = np.r_[np.zeros(20), np.linspace(0, 1, 12), np.ones(90), np.linspace(1, 0, 12)]
+    shown = np.repeat(list(SIGNS), 4)  # Twice with each hand, in a row.
+    frames = np.concatenate([signed(sign, lift, n % 4 < 2, rng) for n, sign in enumerate(shown)])
+    found = detector.detect(frames)
+    right = found[found.label == shown[found.fired // len(lift)]]
+    hits = (right.fired // len(lift)).nunique()
+    assert hits >= 0.75 * len(shown) and len(found) - hits < 0.2 * len(shown)
+    live = detector.stream()
+    pushed = [event for frame in frames[:400] for event in live.push(frame)]
+    assert pushed == list(found[found.fired < 400].itertuples(index=False, name=None))
