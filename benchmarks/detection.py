@@ -23,7 +23,7 @@ from skelnb.toolkit.detection import splice
 from skelnb.toolkit.detection.encoding import padded
 from skelnb.toolkit.detection.kernels import pick_peaks
 
-from .development import load_development
+from .development import load
 
 # The palm, three joints of the thumb, and four of each finger.
 HAND = Skeleton([str(n) for n in range(20)], [-1, *(0 if n == 1 or n % 4 == 0 else n - 1 for n in range(1, 20))])
@@ -206,7 +206,7 @@ def raised(clip: np.ndarray, skeleton: Skeleton) -> np.ndarray:
 
 
 def held_signs() -> None:
-    data = load_development("letters")
+    data = load("letters")[0]
     train, test = data.splits["first 15 takes"][0]
     detector = make_detector(data.skeleton).fit(*data.take(train))
     clips, labels = data.take(np.random.default_rng(0).permutation(test))

@@ -6,7 +6,6 @@ import pickle
 import site
 import sys
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -109,13 +108,3 @@ def store(key: str | None, value: Any, path: Path | None = None) -> None:
     if key:
         with suppress(OSError):
             write_whole(path or _entry(key), zlib.compress(key.encode() + pickle.dumps(value), level=0))
-
-
-def remembered(function: Callable[..., Any], *args: Any) -> Any:
-    """`function(*args)`, computed once for the same arguments and the same code."""
-    key = key_of(function, args)
-    value = load(key)
-    if value is MISSING:
-        value = function(*args)
-        store(key, value)
-    return value

@@ -58,7 +58,7 @@ class Proportions(Stored):
         middles = _middles(clips)
         for number in np.flatnonzero(self._stretched(middles)).tolist():
             self.check_order(clips[number], number)
-        for number in np.flatnonzero(self._missized(middles)) if units else ():
+        for number in np.flatnonzero(self._missized(middles)).tolist() if units else ():
             if self._missized(_with_mean(clips[number])).all():
                 ratio = np.median(self._sizes(clips[number]))
                 raise ValueError(

@@ -3,7 +3,6 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
@@ -31,15 +30,19 @@ def test_keys_follow_settings_and_refuse_the_users_own_code():
 
 
 def test_a_damaged_or_unwritable_cache_is_bypassed(tmp_path, monkeypatch):
-    wanted = cache.remembered(flatten, np.arange(900).reshape(3, 3, 100))
+    key, value = cache.key_of(flatten), list(range(900))
+    cache.store(key, value)
+    assert cache.load(key) == value
     [entry] = Path(os.environ["SKELNB_EVALUATIONS"]).glob("*/*")
     content = bytearray(entry.read_bytes())
     content[len(content) // 2] ^= 1
     entry.write_bytes(content)
     assert cache.load(entry.name) is cache.MISSING
-    for folder in (entry.parent, entry / "below a file"):
-        monkeypatch.setenv("SKELNB_EVALUATIONS", str(folder))
-        assert (cache.remembered(flatten, np.arange(900).reshape(3, 3, 100)) == wanted).all()
+    cache.store(key, value)
+    assert cache.load(key) == value
+    monkeypatch.setenv("SKELNB_EVALUATIONS", str(entry / "below a file"))
+    cache.store(key, value)
+    assert cache.load(key) is cache.MISSING
 
 
 def test_an_unseeded_model_is_never_remembered():

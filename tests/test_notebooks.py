@@ -135,8 +135,11 @@ def test_a_tweak_reaches_the_scoreboard_by_either_runner_and_cells_can_run_twice
     table = results.read_csv(tmp_path / "run/figures/chang2018_table1.csv").set_index("method")
     row, other = table.loc["DA-DTW (K = 1) without pre-aligning"], table.loc["DTW-NN"]
     assert (row.M, other.M) == (6, 76) and "this run" in row.source and "committed" in other.source
-    assert results.read_csv(tmp_path / "run/figures/verdicts.csv").verdict[0] == "not judged"
-    assert "within 0.5 points" in prose(tmp_path / "out.ipynb") and "1.5 points" not in prose(tmp_path / "out.ipynb")
+    verdicts = (
+        results.read_csv(tmp_path / "run/figures/verdicts.csv").query("section == 4.3").set_index("claim").verdict
+    )
+    assert verdicts["Mixing beats DTW-NN"] == "not judged" and verdicts["DTW-NN beats kNN"] == "supported"
+    assert "needs 0 to 0.5" in prose(tmp_path / "out.ipynb") and "0 to 1.5" not in prose(tmp_path / "out.ipynb")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The Dataset record and its honest splits."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -129,8 +130,8 @@ class Dataset:
     def with_reference_body(self) -> Self:
         """Give the skeleton the first performer's bone lengths, so that normalised features serve every split."""
         first = [0] if self.subjects is None else np.flatnonzero(self.subjects == self.subjects[0]).tolist()
-        lengths = typical_lengths(self.clips_at(first), self.skeleton)
-        self.skeleton = Skeleton(**vars(self.skeleton) | {"lengths": lengths})
+        self.skeleton = copy(self.skeleton)
+        self.skeleton.lengths = typical_lengths(self.clips_at(first), self.skeleton).tolist()
         return self
 
     def _without_copies(self, train: np.ndarray, test: np.ndarray) -> Split:

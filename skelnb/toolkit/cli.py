@@ -27,6 +27,6 @@ def add_commands(commands: Any) -> None:
         command.add_argument("--dims", type=int, choices=(2, 3), help="the coordinates of a joint")
         command.add_argument("--aspect", metavar="W:H", help="the picture's shape, if x and y are shares of its sides")
         command.add_argument(
-            "-o", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="any loading option (YAML)"
+            "-o", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="any loading option"
         )
         command.set_defaults(action=f"skelnb.toolkit.commands:{name}")

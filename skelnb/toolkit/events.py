@@ -1,6 +1,5 @@
 """Where the gestures are in uncut recordings: from a table, from a label on each frame, or from each file's class."""
 
-import csv
 from itertools import groupby, pairwise
 from pathlib import Path, PurePosixPath
 
@@ -8,39 +7,46 @@ import numpy as np
 import pandas as pd
 
 from ..datasets import Dataset
+from ..datasets.sources import naming
+from .loader.folders import check_size
+from .loader.options import Options
+from .loader.readers import read
+from .loader.table import Table
 
 COLUMNS = ["recording", "label", "start", "end"]
 Marked = tuple[list[np.ndarray], pd.DataFrame, np.ndarray]  # Recordings, their events, and which each was cut from.
 
 
-def read_events(path: Path, data: Dataset) -> pd.DataFrame:
-    """A CSV of events, whose `recording` is a file's name in `data`, with or without its folders and suffix."""
-    try:
-        table = pd.read_csv(path, sep=None, engine="python", dtype=str, keep_default_na=False, encoding="utf-8-sig")
-    except (ValueError, csv.Error) as error:
-        raise ValueError(f"{path} cannot be read as a CSV file in UTF-8: {error}") from None
-    table = table.map(str.strip).rename(columns=lambda name: name.strip().lower()).rename(columns={"file": "recording"})
-    if len(data) == 1 and "recording" not in table:
-        table["recording"] = data.names[0]
-    if table.empty or not set(COLUMNS) <= set(table):
-        raise ValueError(f"{path} needs the columns {', '.join(COLUMNS)}, and a row for each gesture.")
+def read_events(path: Path, data: Dataset, options: Options) -> pd.DataFrame:
+    """A table of events, whose `recording` is a file's name in `data`, with or without its folders and suffix."""
+    check_size(path)
+    with naming(str(path)):
+        table = read([path], options)
+        header = [name.strip().lower() for name in table.header or ()] if isinstance(table, Table) else []
+        header = ["recording" if name == "file" else name for name in header]
+        if not isinstance(table, Table) or set(COLUMNS) - set(header) - ({"recording"} if len(data) == 1 else set()):
+            raise ValueError(f"it needs the columns {', '.join(COLUMNS)}, and a row for each gesture.")
+        names = table.texts(header.index("recording")) if "recording" in header else data.names * len(table)
+        labels = [options.renamed("label", label) for label in table.texts(header.index("label"))]
+        options.check_spellings("label", labels)
+        spans = table.numbers([header.index("start"), header.index("end")])
     places: dict[str, set[int]] = {}
     for n, name in enumerate(map(PurePosixPath, data.names)):
         for spelling in (str(name), str(name.with_suffix("")), name.name, name.stem):
             places.setdefault(spelling, set()).add(n)
     rows = []
-    for line, (name, label, start, end) in enumerate(table[COLUMNS].to_numpy(), 2):
-        if len(found := places.get(name.replace("\\", "/"), set())) != 1:
+    for line, written, label, (start, end) in zip(table.lines, names, labels, spans, strict=True):
+        if len(found := places.get(written.replace("\\", "/"), set())) != 1:
             raise ValueError(
-                f"{path}, line {line}: {name!r} names {len(found)} recordings. Use a name such as {data.names[0]!r}."
+                f"{path}, line {line}: {written!r} names {len(found)} recordings. Use a name such as {data.names[0]!r}."
             )
-        [n], span = found, pd.to_numeric([start, end], errors="coerce")
-        if not label or not 0 <= span[0] < span[1] <= len(data.clips[n]) or (span % 1).any():
+        [n] = found
+        if not label or not 0 <= start < end <= len(data.clips[n]) or start % 1 or end % 1:
             raise ValueError(
                 f"{path}, line {line}: an event needs a label, and whole frame numbers with "
-                f"0 <= start < end <= {len(data.clips[n])}, not {label!r}, {start!r} and {end!r}."
+                f"0 <= start < end <= {len(data.clips[n])}, not {label!r}, {start:g} and {end:g}."
             )
-        rows.append((n, label, *span.astype(int)))
+        rows.append((n, label, int(start), int(end)))
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

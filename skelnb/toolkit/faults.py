@@ -82,9 +82,6 @@ def corrupt(
     return corrupted
 
 
-spoil = corrupt
-
-
 def with_local_errors(crops: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
     """A copy of standardised crops (n, size, size, 3) in which a share of them have one patch corrupted.
 

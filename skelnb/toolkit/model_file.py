@@ -78,6 +78,14 @@ def save_model(model: Any, path: str | os.PathLike[str], read_options: Mapping[s
     write_whole(path, zipped.getvalue())
 
 
+def is_model_file(path: Path) -> bool:
+    """Whether `save_model` wrote this file, even if it has since been cut short. Its first entry tells."""
+    if not path.is_file():
+        return False
+    with open(path, "rb") as file:
+        return bool(re.match(rb"PK.{28}(0\.npy|model\.json)", file.read(64), re.DOTALL))
+
+
 def load_model(path: str | os.PathLike[str]) -> Any:
     """Read a model that `save_model` wrote. Nothing in the file is run.
 
@@ -97,8 +105,7 @@ def load_model(path: str | os.PathLike[str]) -> Any:
             raise
         except (*_DAMAGE, MemoryError) as error:
             raise ValueError(
-                f"{path} is damaged, or is not a skelnb model file ({error}). "
-                "Copy it again, or delete it and train again."
+                f"{path} is damaged, or is not a skelnb model file ({error}). Copy it again, or train it again."
             ) from None
 
 

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from skelnb import load_dataset
 from skelnb.detection import make_detector
 from skelnb.toolkit import commands as models
 from skelnb.toolkit import events as marks
 from skelnb.toolkit.cli import add_commands
+from skelnb.toolkit.loader.options import Options
 from skelnb.toolkit.model_file import load_model
 
 
@@ -74,7 +76,30 @@ def test_train_then_predict(toy, command, write):
 def test_one_persons_score_comes_with_a_caution(toy, command, write):
     for n in (0, 1, 12, 13):
         write(toy.clips[n], f"data/{toy.labels[n]}/subject1_{n}.csv")
-    assert "one person's, so a new person may well score lower" in command("train data m.skelnb")[1]
+    out = command("train data m.skelnb")[1]
+    assert "on people that it trained on" in out and "Validated" not in out
+
+
+def test_a_given_split_that_shares_people_is_not_called_validated(toy, command, write):
+    for n in np.flatnonzero(toy.subjects <= 2):
+        write(
+            toy.clips[n], f"data/{'test' if n % 3 == 0 else 'train'}/{toy.labels[n]}/subject{toy.subjects[n]}_{n}.csv"
+        )
+    shared, fair = (line for line in command("train data m.skelnb")[1].splitlines() if "test clips" in line)
+    assert "trained on" in shared and "(train-test)" in shared and "Validated" not in shared
+    assert fair.startswith("Validated") and "(held-out subjects)" in fair
+
+
+def test_an_earlier_model_is_kept_even_if_it_is_damaged(toy, command, write, tmp_path):
+    for n in (0, 1, 12, 13):
+        write(toy.clips[n], f"data/{toy.labels[n]}/{n}.csv")
+    command("train data m.skelnb")
+    half = (tmp_path / "m.skelnb").read_bytes()[:5000]
+    (tmp_path / "m.skelnb").write_bytes(half)
+    with pytest.raises(ValueError, match="train it again"):
+        command("predict m.skelnb data")
+    assert "kept as m.previous.skelnb" in command("train data m.skelnb")[1]
+    assert (tmp_path / "m.previous.skelnb").read_bytes() == half and command("predict m.skelnb data")[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -101,7 +126,9 @@ def test_train_refuses_before_it_works(toy, command, write, line, cause):
         ("label,start,end\nwave,0,5\nwave,9,999", "line 3: .*999"),
         ("label,start,end\nwave,0.5,1.5", "whole frame numbers"),
         ("label,start,end\nwave,,5", "whole frame numbers"),
-        ("", "cannot be read"),
+        ("label,start,end\nwave,0,5\nwave,7,9\nwave,9", "line 4"),
+        ("label,start,end\nwave,0,5\nWave,7,9", "'Wave' and 'wave' may be one"),
+        ("", "no "),
     ],
 )
 def test_a_bad_events_table_is_explained(toy, command, write, tmp_path, text, cause):
@@ -109,6 +136,18 @@ def test_a_bad_events_table_is_explained(toy, command, write, tmp_path, text, ca
     (tmp_path / "events.csv").write_text(text)
     with pytest.raises(ValueError, match=f"events.csv.*{cause}"):
         command("train a.csv m.skelnb --events events.csv")
+
+
+@pytest.mark.parametrize(
+    "top, bottom, encoding",
+    [("", "", "utf-8"), ("# Exported\n", "checked by Ann\n,,,\n", "cp1252"), ("sep=,\n", "", "utf-16")],
+)
+def test_an_events_table_is_read_like_any_other(toy, write, tmp_path, top, bottom, encoding):
+    write(toy.clips[0], "007.csv")
+    text = f"{top}recording,label,start,end\n007,grüßen,0,5\n007,1.10,7,12\n{bottom}"
+    (tmp_path / "events.csv").write_text(text, encoding)
+    events = marks.read_events(tmp_path / "events.csv", load_dataset(tmp_path / "007.csv"), Options())
+    assert events.to_numpy().tolist() == [[0, "grüßen", 0, 5], [0, "1.10", 7, 12]]
 
 
 def test_frame_labels_and_an_events_table_make_the_same_detector(toy, command, write, tmp_path):
@@ -131,6 +170,11 @@ def test_frame_labels_and_an_events_table_make_the_same_detector(toy, command, w
     code, out, _ = command("detect b.skelnb new.csv --output found.csv")
     assert code == 0 and pd.read_csv("found.csv").fired.tolist() == wanted.fired.tolist()
     assert out.split()[-7:] == "label count draw circle 3 wave 3".split()
+
+    write(np.repeat(frames, 4, axis=0), "fast.csv", time=np.arange(4 * len(frames)) / 120)
+    command("detect b.skelnb fast.csv --output fast_found.csv")
+    assert pd.read_csv("fast_found.csv").label.tolist() == wanted.label.tolist()
+    assert np.allclose(pd.read_csv("fast_found.csv").fired / 4, wanted.fired, atol=2)
 
 
 def test_held_out_stretches_share_no_frame_with_training_ones():

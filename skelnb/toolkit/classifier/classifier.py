@@ -170,7 +170,7 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
         applies = {"fingers": bool(features.hands_), "align_view": features.facing_ is not None}
         for name, value, gain in _CHANGES:
             if applies[name] and best + gain < 1:
-                score = accuracy(describe(MotionFeatures(self.skeleton, **settings | {name: value})))
+                score = accuracy(describe(MotionFeatures(self.skeleton, **settings).set_params(**{name: value})))
                 if score > best + gain:
                     best = score
                     settings[name] = value

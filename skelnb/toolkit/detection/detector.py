@@ -147,7 +147,8 @@ class Detector(Stored, BaseEstimator):
         mirrored = np.isin(labels, classifier.mirrored_)
         held = (classifier.least_movement_ == 0) & (n_cut > 0)  # In a recording, the marks say when to announce one.
 
-        clips, real = [], []
+        clips: list[Segment] = []
+        real: list[Segment] = []
         for n, frames in enumerate(recordings):
             own = spans[:, 0] == n
             stretch = self.fps / rates[n]

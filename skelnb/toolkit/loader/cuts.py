@@ -66,7 +66,9 @@ class Cutter:
     def clips(self) -> np.ndarray:
         """Each row's clip."""
         if self.options.still:
-            return combined(runs(self.keys), runs(self.order)) if self.roles["joint"] else np.arange(len(self.table))
+            if not self.roles["joint"]:
+                return np.arange(len(self.table))
+            return runs(self.keys) if self.order is None else combined(runs(self.keys), runs(self.order))
         self._check_one_person()
         if self.order is None:
             return self._by_unbroken_keys() if self.roles["clip"] else self._by_blank_lines()

@@ -94,7 +94,7 @@ def read_folder(root: Path, options: Options, skipped: list[str]) -> list[Clip]:
     """Every clip below a folder. The files that hold none are added to `skipped`."""
     folders = _list_files(root, skipped)
     readable = {folder: [f for f in files if f.suffix.lower() in READERS] for folder, files in folders.items()}
-    clips = []
+    clips: list[Clip] = []
     used: set[Path] = set()
     causes = {}
     for folder, files in sorted(readable.items(), key=lambda item: item[0] == root):

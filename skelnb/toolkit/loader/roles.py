@@ -293,4 +293,5 @@ def _is_like_a_label(column: np.ndarray, others: np.ndarray, is_first: bool) -> 
     # Among whole pixels, a label is the column that is small, or that stands still while they move.
     changes = [np.count_nonzero(np.diff(np.nan_to_num(values), axis=0)) / values.size for values in (column, others)]
     is_small = 4 * np.nanmax(np.abs(column)) < np.median(np.abs(np.nan_to_num(others)))
-    return is_first and len(set(column)) <= max(len(column) / 2, 4) and (is_small or 4 * changes[0] < changes[1])
+    is_steady = 4 * changes[0] < changes[1]
+    return is_first and len(set(column)) <= max(len(column) / 2, 4) and bool(is_small or is_steady)
