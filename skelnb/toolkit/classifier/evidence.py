@@ -25,6 +25,7 @@ _FEWEST_HELD_OUT = 6
 _ONE_PERSON_LOG = 1.1  # Held-out clips that are nearer than this are one person's, and say nothing of other people's.
 _NEW_PERSON_LOG = 2.0  # The usual log distance of another person's clip from one person's,
 _NEW_PERSON_THRESHOLD = 0.5  # and the familiarity that about nine in ten of them reach.
+_ONE_CLIP_THRESHOLD = 0.15  # The same, where a class has a single clip.
 
 
 def warped_distances(queries: np.ndarray, examples: np.ndarray) -> np.ndarray:
@@ -76,7 +77,7 @@ class Calibration(Stored):
 
     usual_logs: np.ndarray  # For each class, the log distance of its own clips.
     sharpness: float = 6.0  # The softmax's inverse temperature.
-    threshold: float = _NEW_PERSON_THRESHOLD  # The least familiarity of a known clip.
+    threshold: float = _ONE_CLIP_THRESHOLD  # The least familiarity of a known clip.
     n_warped: ClassVar[int] = 1  # Familiarity needs the winner's distance, even where the ridge is sure.
 
     @classmethod

@@ -347,3 +347,10 @@ def test_a_failure_that_outlasts_trimming_is_not_taken_for_another_order_of_join
     assert model.score(corrupt(clips, data.skeleton, "reordered"), labels) > 0.5
     with pytest.raises(ValueError, match="another order"):
         model.predict(corrupt(clips, data.skeleton, "reordered", share=1))
+
+
+def test_one_clip_of_each_class_is_enough_to_know_a_new_persons():
+    data = load_dataset("synthetic", n_classes=12, n_subjects=4, n_repeats=1)
+    train, test = data.split_by(data.subjects == 1)
+    model = make_classifier(data.skeleton).fit(*data.take(train))
+    assert model.is_known(data.clips_at(test)).mean() >= 0.85
