@@ -51,7 +51,7 @@ def replay(
     _curves(ax, chances, truth, fps, "max")
     ax.plot(found["fired"] / fps, found["confidence"] + 0.07, "v", color=COLORS[2], label="detection")
     ax.set(xlim=(0, len(frames) / fps), ylim=(0, 1.15), xlabel="Seconds", ylabel="Probability")
-    figure.legend(loc="outside lower center", ncols=4)
+    ax.legend(loc="upper center", ncols=4, fontsize=8).set_zorder(3)
     future = ax.axvspan(0, len(frames) / fps, color="white", zorder=2.2)
 
     def update(picture: int) -> None:
