@@ -78,10 +78,8 @@ def second_camera(data: Dataset, train: np.ndarray, test: np.ndarray) -> Rows:
     flat = [np.asarray(clip)[..., :2] for clip in data.clips]
     model = make_classifier(data.skeleton).fit([flat[n] for n in train], data.labels[train])
     upright = np.arange(len(test)) % 3 == 0
-    with warnings.catch_warnings(action="ignore"):
-        predicted = model.predict(
-            [flat[n] * [(9 / 16) ** 2 if turned else 1, 1] for n, turned in zip(test, upright, strict=True)]
-        )
+    clips = [flat[n] * [(9 / 16) ** 2 if turned else 1, 1] for n, turned in zip(test, upright, strict=True)]
+    predicted = model.predict(clips)
     right = predicted == data.labels[test]
     yield {"case": "one call", "first camera": right[~upright], "second camera": right[upright]}
 
@@ -118,4 +116,5 @@ def run() -> None:
             print(f"{name}: not run. {error}")
             continue
         print(f"\n{data.label}, {protocol}, in per cent. {experiment.__doc__}")
-        print(percentages(experiment(data, *data.splits[protocol][0])).round(1).to_string(), flush=True)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # That a stretch was undone.
+            print(percentages(experiment(data, *data.splits[protocol][0])).round(1).to_string(), flush=True)

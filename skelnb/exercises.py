@@ -1,6 +1,7 @@
-"""Checks for the notebooks' exercises. A check reports on an answer and never stops the notebook."""
+"""Checks for the notebooks' exercises. A check reports on a reader's answer, and never stops their notebook."""
 
 import html
+import os
 import re
 from collections.abc import Callable
 from traceback import walk_tb
@@ -57,7 +58,10 @@ def exercise(hint: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
             status, reason = _judge(test, answers)
             text = f"{reason}\nHint: {hint}" if status == WRONG else reason
             style = f"border-left: 4px solid {_COLORS[status]}; padding: 0.3em 0.7em; white-space: pre-wrap"
-            if status == PASSED and getattr(answers[0], "__name__", "") == "solution":
+            is_ours = getattr(answers[0], "__name__", "") == "solution"
+            if is_ours and status != PASSED and os.environ.get("SKELNB_STRICT"):
+                raise AssertionError(f"The solution fails its own check. {reason}")
+            if is_ours and status == PASSED:
                 text = style = ""  # A green line here would seem to judge the reader's answer, just above it.
             marked = re.sub(r"`(.+?)`", r"<code>\1</code>", html.escape(text))
             page = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{marked}</div>'

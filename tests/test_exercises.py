@@ -46,3 +46,14 @@ def test_the_folded_solution_passes_in_silence(shown):
     exercises.exercise(hint="")(lambda answer: exercises.expect(answer(), 1, "one"))(solution)
     [(data, metadata)] = shown
     assert metadata["exercise"]["status"] == "passed" and not data["text/plain"]
+
+
+def test_a_failing_solution_stops_a_strict_run(monkeypatch):
+    def solution():
+        return 1
+
+    check = exercise(hint="")(lambda answer: expect(answer(), 2, "the number"))
+    monkeypatch.setenv("SKELNB_STRICT", "1")
+    with pytest.raises(AssertionError, match="fails its own check"):
+        check(solution)
+    check(lambda: 1)

@@ -15,7 +15,7 @@ def summary(run: pd.DataFrame) -> dict[str, Any]:
     mistakes = run[~run.correct].groupby(["truth", "predicted"]).size().nlargest(3)
     confusions = "; ".join(f"{truth} → {guess} ({n})" for (truth, guess), n in mistakes.items())
     about = run.iloc[0][["method", "settings", "data", "protocol"]]
-    return {**about, **accuracy_interval(run), "commonest confusions": confusions}
+    return {**about, **accuracy_interval(run).round(2), "commonest confusions": confusions}
 
 
 def record(report: Any, run: pd.DataFrame) -> None:
@@ -27,4 +27,5 @@ def record(report: Any, run: pd.DataFrame) -> None:
     report.table(tries, "Every try so far, with the newest last: accuracy in percent, and its 95% interval.")
     figure, ax = plt.subplots(figsize=(6, 0.9 + 0.3 * len(tries)))
     intervals(ax, tries.set_axis(tries.index.astype(str) + ": " + tries.method), "accuracy (%)", "accuracy")
-    report.on("; ".join(tries.data.unique())).figure(figure, "Each try adds a line, as long as its interval.")
+    caption = "Each try adds a dot at its accuracy, and a line from low to high."
+    report.on("; ".join(tries.data.unique())).figure(figure, caption)

@@ -163,6 +163,7 @@ class Detector(Stored, BaseEstimator):
                 real += cut(poses, marks, folds[own]) if n >= n_cut else []
 
         style = FROM_FEW if n_cut or len(events) <= _FEW * len(labels) else FROM_MANY
+        classifier.calibration_.threshold -= style.leniency
         rng = np.random.default_rng(self.random_state)
         learned = train(encoder, clips, real, held, style, self.fps, self.effort, rng)
         self.model_ = Model(encoder, *learned, Proportions.of(examples, self.skeleton), classifier, style.sure)

@@ -20,6 +20,7 @@ from .templates import Templates
 _PATIENCE = 0.5  # Seconds without a body, after which the stream begins afresh.
 _BLOCK = 512  # Frames that are worked on together.
 _ORDER_SECONDS = 3  # Of tracked frames, by which a stream's order of joints is judged.
+_SPANS = (1, 1.7)  # Multiples of a warp's span that the classifier is shown: a slow gesture began before its warp.
 _RETRY = 0.25  # In gestures: how long a class waits after a peak that was not confirmed.
 
 
@@ -147,7 +148,7 @@ class Stream:
     def _advance(self, frames: np.ndarray, done: int) -> list[Event]:
         """Take frames that follow `done` others since the stream began afresh."""
         model = self.model
-        longest = int(2 * model.lengths.max() * self.stride) + 1
+        longest = int(2 * max(_SPANS) * model.lengths.max() * self.stride) + 2
         self.frames = np.concatenate([self.frames[-longest:], frames])
         poses = np.concatenate([self.pose, model.encoder.follow(frames, self.fps, self.body)])
         self.pose = poses[-1:]
@@ -172,16 +173,18 @@ class Stream:
 
     def _detections(self, chances: np.ndarray, spans: np.ndarray, arrivals: np.ndarray, n_read: int) -> Iterator[Event]:
         """The peaks that the classifier confirms. `self.frames` ends with frame number n_read - 1."""
+        sure = self.model.sure
         for t, frame in enumerate(arrivals.tolist()):
             last, spent, wait = self.peaks.copy()
             [c] = pick_peaks(chances[t : t + 1], self.model.lengths, self.threshold, self.peaks)
             if c < 0:
                 continue
-            start = min(max(frame + 1 - round(float(spans[t, c]) * self.stride), self.last_end), frame)
+            span = float(spans[t, c]) * self.stride
+            starts = [min(max(frame + 1 - round(times * span), self.last_end), frame) for times in _SPANS]
             peak = float(last[c])
-            if peak > self.model.sure or self.model.confirms(
-                self.frames[start - n_read :][: frame + 1 - start], self.labels[c]
-            ):
+            clips = ((start, self.frames[start - n_read :][: frame + 1 - start]) for start in dict.fromkeys(starts))
+            accepted = (start for start, clip in clips if peak > sure or self.model.confirms(clip, self.labels[c]))
+            if (start := next(accepted, None)) is not None:
                 self.last_end = frame + 1
                 yield Event(self.labels[c], start, frame + 1, frame, peak)
             else:  # As if there had been no peak, except that this class waits a little before it tries again.

@@ -38,11 +38,12 @@ class Style(NamedTuple):
     real_share: float  # Of the simulated streams.
     threshold: float
     sure: float  # The probability above which a detection need not be confirmed.
+    leniency: float  # Comes off the classifier's threshold, since a detection's frames are cut less well than a clip.
 
 
 # Many marked events show the networks what else people do, and what precedes a gesture. Clips, or a few, do not.
-FROM_MANY = Style(window=2.4, precision=8, real_share=0.8, threshold=0.25, sure=0.4)
-FROM_FEW = Style(window=1.5, precision=6, real_share=0.2, threshold=0.1, sure=1.0)
+FROM_MANY = Style(window=2.4, precision=8, real_share=0.8, threshold=0.25, sure=0.4, leniency=0.0)
+FROM_FEW = Style(window=1.5, precision=6, real_share=0.2, threshold=0.1, sure=1.0, leniency=0.1)
 
 
 class Timing(NamedTuple):
