@@ -52,7 +52,7 @@ def test_a_failing_solution_stops_a_strict_run(monkeypatch):
     def solution():
         return 1
 
-    check = exercise(hint="")(lambda answer: expect(answer(), 2, "the number"))
+    check = exercises.exercise(hint="")(lambda answer: exercises.expect(answer(), 2, "the number"))
     monkeypatch.setenv("SKELNB_STRICT", "1")
     with pytest.raises(AssertionError, match="fails its own check"):
         check(solution)

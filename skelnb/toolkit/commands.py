@@ -87,8 +87,8 @@ def _train_classifier(data: Dataset) -> Any:
     for protocol, splits in data.splits.items():
         right = evaluate(make_classifier(data.skeleton), data, splits).correct
         score = f"{right.mean():.1%} of {len(right)} test clips ({protocol})."
-        people = [] if data.subjects is None else [data.subjects[side] for side in splits[0]]
-        if people and np.isin(*people).any():
+        train, test = splits[0]
+        if data.subjects is not None and np.isin(data.subjects[test], data.subjects[train]).any():
             print(f"Accuracy on people that it trained on: {score} A new person may well score lower.")
         else:
             print(f"Validated accuracy: {score}{_caution(data)}")

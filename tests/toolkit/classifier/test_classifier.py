@@ -246,8 +246,8 @@ def test_the_warping_behind_is_known_does_not_grow_with_the_training_set(toy, mo
 
 
 def test_each_clip_is_checked_once_and_encoded_once(toy, monkeypatch):
-    check = Mock(wraps=checks.check_frames)
-    monkeypatch.setattr(checks, "check_frames", check)
+    check = Mock(wraps=checks._raw_frames)
+    monkeypatch.setattr(checks, "_raw_frames", check)
     model = make_classifier(toy.skeleton).fit(toy.clips, toy.labels)
     assert check.call_count == len(toy)
     answers = model.assess(toy.clips)
