@@ -245,7 +245,9 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
             logs[held] = Evidence.gather(self.examples_[clips[held], 0], ridge[held], pools.__getitem__, 1).logs
         tested = np.isfinite(ridge[:, 0])
         corrections = size_corrections(np.bincount(self.targets_))
-        return Calibration.of(Evidence(ridge[tested], logs[tested]), self.targets_[clips[tested]], corrections)
+        n_people = 0 if "" in self.groups_ else len(set(self.groups_))
+        evidence = Evidence(ridge[tested], logs[tested])
+        return Calibration.of(evidence, self.targets_[clips[tested]], corrections, n_people)
 
     def _of_class(self, c: int, among: np.ndarray) -> np.ndarray:
         return self.examples_[among & (self.targets_ == c)[:, None]]

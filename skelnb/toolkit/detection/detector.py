@@ -26,6 +26,7 @@ from .stream import Event, Model, Stream, check_recording
 from .training import FOLDS, FROM_FEW, FROM_MANY, cut, train
 
 _FEWEST_FRAMES = 3
+_STRICTEST = 0.6  # The most familiarity that a detection needs, however alike the examples are.
 _FEW = 40  # Examples of a class. The classifier learns from no more, and the networks need more to be trusted alone.
 
 
@@ -163,7 +164,8 @@ class Detector(Stored, BaseEstimator):
                 real += cut(poses, marks, folds[own]) if n >= n_cut else []
 
         style = FROM_FEW if n_cut or len(events) <= _FEW * len(labels) else FROM_MANY
-        classifier.calibration_.threshold -= style.leniency
+        calibration = classifier.calibration_
+        calibration.threshold = min(calibration.threshold - style.leniency, _STRICTEST)
         rng = np.random.default_rng(self.random_state)
         learned = train(encoder, clips, real, held, style, self.fps, self.effort, rng)
         self.model_ = Model(encoder, *learned, Proportions.of(examples, self.skeleton), classifier, style.sure)

@@ -138,7 +138,8 @@ def test_background_silences_a_movement_that_resembles_a_gesture(detector, strea
     throws = np.flatnonzero(DATA.labels == "throw")
     background, movement = (splice(*DATA.take(throws[(DATA.subjects[throws] == 5) == held]))[0] for held in (0, 1))
     warned = fitted(*DATA.take(TRAIN), groups=DATA.subjects[TRAIN], background=[background])
-    assert warned.detect(movement).empty and not detector.detect(movement).empty
+    with_background, without = (one.trace(movement)["chance"].max(axis=None) for one in (warned, detector))
+    assert warned.detect(movement).empty and with_background < warned.threshold_ < without
     assert merit(warned.detect(stream[0]), stream[1]) > 0.9
 
 
@@ -240,7 +241,8 @@ def test_other_movements_seldom_fire(detector):
 @pytest.mark.parametrize("speed", [0.5, 2])
 def test_another_tempo(detector, stream, speed):
     found = detector.detect(resample(stream[0], round(len(stream[0]) / speed)))
-    assert merit(found.assign(fired=found.fired * speed), stream[1]) > 0.9
+    truth = stream[1].assign(start=stream[1].start / speed, end=stream[1].end / speed)
+    assert merit(found, truth) > 0.9
 
 
 def test_a_gesture_is_found_with_the_other_hand(detector, stream):
