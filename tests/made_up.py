@@ -76,7 +76,7 @@ def chalearn2013(folder):
             archive.addfile(entry, io.BytesIO(content))
 
 
-def bvh(angles):
+def bvh(angles, facing=0):
     """A hip with one limb of length 10, which turns about z."""
     head = """HIERARCHY
 ROOT Hips
@@ -95,7 +95,8 @@ OFFSET 10 0 0
 }
 MOTION
 """
-    return f"{head}Frames: {len(angles)}\nFrame Time: 0.01\n" + "".join(f"1 2 3 0 0 0 {a} 0 0\n" for a in angles)
+    frames = "".join(f"1 2 3 0 0 {facing} {a} 0 0\n" for a in angles)
+    return f"{head}Frames: {len(angles)}\nFrame Time: 0.01\n{frames}"
 
 
 def berkeley(folder):
@@ -105,4 +106,4 @@ def berkeley(folder):
         for action in (1, 2):
             for take in (1, 2):
                 angles = np.linspace(0, (80 + subject + take / 2) * (-1) ** action, 30)
-                (folder / f"skl_s{subject:02}_a{action:02}_r{take:02}.bvh").write_text(bvh(angles))
+                (folder / f"skl_s{subject:02}_a{action:02}_r{take:02}.bvh").write_text(bvh(angles, facing=30))

@@ -123,7 +123,7 @@ def test_berkeley_protocol(home):
     made_up.berkeley(home / "berkeley-mhad")
     data = load_dataset("berkeley-mhad")
     assert (sizes(data), data.classes) == ({"first seven subjects": (12, 8)}, ["jump", "jumping jacks"])
-    assert np.allclose(data.clips[0][0], [[1, 2, 3], [1, 7, 3], [11, 7, 3]])
+    assert np.allclose(data.clips[0][0], [[1, 2, 3], [1, 7, 3], [1 + 5 * 3**0.5, 7, -2]])
 
 
 def test_an_incomplete_copy_is_never_the_default(home):

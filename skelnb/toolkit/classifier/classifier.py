@@ -16,7 +16,7 @@ from ...dtw.classifiers import DADTWClassifier, Match
 from ...skeleton import Skeleton
 from ...stored import Stored
 from .evidence import Calibration, Evidence, warped_distances
-from .folds import held_out, held_out_scores, make_folds, spread
+from .folds import by_one_person, held_out, held_out_scores, make_folds, spread
 from .mirroring import has_sides, mirror_clips, mirrorable_classes, sideways_axis
 from .motion import MotionFeatures, movement
 from .order_free import OrderFreeView, kernel, landmark_weights, ridge_weights, size_corrections
@@ -214,9 +214,12 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
         K = K[np.ix_(kept, kept)]
         self.landmarks_ = vectors[kept]
         self.norms_ = np.einsum("nk,nk->n", self.landmarks_, self.landmarks_)
-        self.weights_ = self._solve(K) * size_corrections(np.bincount(targets))
+        corrections = size_corrections(np.bincount(targets))
+        self.weights_ = self._solve(K) * corrections
         rows, sides = np.nonzero(self.used_[few])
-        self.calibration_ = self._calibrate(K, few[rows], sides, folds[rows])
+        alone = by_one_person(vectors[::n_sides], targets[few], groups[few])
+        evidence, truth = self._held_out_evidence(K, few[rows], sides, folds[rows])
+        self.calibration_ = Calibration.of(evidence, truth, corrections, alone)
         moved = movement(examples[few, 0])
         stillest = np.array([np.quantile(moved[targets[few] == c], 0.1) for c in range(len(classes))])
         self.least_movement_ = np.where(stillest > _HELD, _STILL * stillest, 0)
@@ -231,8 +234,10 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
         batches = gen_batches(len(clips), 4 * _BATCH)
         return landmark_weights(K, ((self._kernel(self.examples_[clips[b], sides[b]]), one_hot[b]) for b in batches))
 
-    def _calibrate(self, K: np.ndarray, clips: np.ndarray, sides: np.ndarray, folds: np.ndarray) -> Calibration:
-        """Classify each fold of the landmarks from the others. K's rows are those clips, on those sides."""
+    def _held_out_evidence(
+        self, K: np.ndarray, clips: np.ndarray, sides: np.ndarray, folds: np.ndarray
+    ) -> tuple[Evidence, np.ndarray]:
+        """Each fold's evidence from the others, and its true classes. K's rows are those clips, on those sides."""
         one_hot = np.eye(len(self.classes_), dtype=bool)[self.targets_[clips]]
         ridge, logs = np.full((2, *one_hot.shape), np.nan)
         for train, held in held_out(one_hot, folds):
@@ -244,10 +249,7 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
             pools = [self._of_class(c, templates) for c in range(len(self.classes_))]
             logs[held] = Evidence.gather(self.examples_[clips[held], 0], ridge[held], pools.__getitem__, 1).logs
         tested = np.isfinite(ridge[:, 0])
-        corrections = size_corrections(np.bincount(self.targets_))
-        n_people = 0 if "" in self.groups_ else len(set(self.groups_))
-        evidence = Evidence(ridge[tested], logs[tested])
-        return Calibration.of(evidence, self.targets_[clips[tested]], corrections, n_people)
+        return Evidence(ridge[tested], logs[tested]), self.targets_[clips[tested]]
 
     def _of_class(self, c: int, among: np.ndarray) -> np.ndarray:
         return self.examples_[among & (self.targets_ == c)[:, None]]

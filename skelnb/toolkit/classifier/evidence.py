@@ -22,7 +22,7 @@ DISTANCE_WEIGHT = 0.2  # Of the log distance in familiarity, by logistic regress
 
 _REFUSED_SHARE = 0.13  # Of held-out clips. New clips meet a model with more examples, so about a tenth are refused.
 _FEWEST_HELD_OUT = 6
-_ONE_PERSON_LOG = 1.1  # Unnamed held-out clips that are nearer than this are one person's, and say nothing of others'.
+_ONE_PERSON_LOG = 1.1  # Where nothing else tells, held-out clips that are nearer than this are one person's.
 _NEW_PERSON_LOG = 2.0  # The usual log distance of another person's clip from one person's,
 _NEW_PERSON_THRESHOLD = 0.35  # and the familiarity that most of them reach.
 _ONE_CLIP_THRESHOLD = 0.15  # The same, where a class has a single clip.
@@ -81,8 +81,8 @@ class Calibration(Stored):
     n_warped: ClassVar[int] = 1  # Familiarity needs the winner's distance, even where the ridge is sure.
 
     @classmethod
-    def of(cls, evidence: Evidence, classes: np.ndarray, corrections: np.ndarray, n_people: int) -> Self:
-        """Fit to held-out clips of these true classes, given the `size_corrections` and how many people are named."""
+    def of(cls, evidence: Evidence, classes: np.ndarray, corrections: np.ndarray, alone: bool | None) -> Self:
+        """Fit to held-out clips of these true classes, given the `size_corrections` and `by_one_person`."""
         n, n_classes = evidence.ridge.shape
         own = evidence.logs[np.arange(n), classes]
         seen = np.isfinite(own)
@@ -96,7 +96,9 @@ class Calibration(Stored):
         best = minimize_scalar(lambda s: -(targets * log_softmax(s * evidence.scores, axis=1)).sum(), bounds=(0.1, 30))
         fitted.sharpness = float(best.x)
         fitted.threshold = float(np.quantile(fitted.familiarity(evidence), _REFUSED_SHARE, method="weibull"))
-        if (n_people == 1 or (n_people == 0 and overall < _ONE_PERSON_LOG)) and n_classes > 1:
+        if alone is None:
+            alone = overall < _ONE_PERSON_LOG
+        if alone and n_classes > 1:  # One person's takes say nothing of other people's.
             lenient = _NEW_PERSON_THRESHOLD - DISTANCE_WEIGHT * float(_NEW_PERSON_LOG - overall)
             fitted.threshold = min(fitted.threshold, lenient)
         return fitted

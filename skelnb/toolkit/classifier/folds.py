@@ -12,6 +12,7 @@ from .order_free import ridge_weights
 _MOST_FOLDS = 8
 _RUNS = 4  # The folds of each class, where nobody is named.
 _NEAR_COPY = 0.62  # Of the median distance within a class.
+_SOME_COPIES = 0.1  # Of the clips. Among several people's takes a third are near copies, and among one's next to none.
 
 
 def spread(labels: np.ndarray, about: int = 0, per_class: int = _RUNS) -> np.ndarray:
@@ -30,12 +31,25 @@ def make_folds(vectors: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> n
     return deal(labels, groups, _MOST_FOLDS)
 
 
-def _runs_of_copies(vectors: np.ndarray) -> np.ndarray:
-    """Number one class's clips by run of recordings, with each cluster of near copies wholly in one run."""
+def by_one_person(vectors: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> bool | None:
+    """Whether one person made all the clips, or None if neither their names nor clusters of takes tell."""
+    if "" not in groups:
+        return len(set(groups)) == 1
+    n_clusters = sum(_near_copies(vectors[labels == label]).max() + 1 for label in np.unique(labels))
+    return False if n_clusters < (1 - _SOME_COPIES) * len(labels) else None
+
+
+def _near_copies(vectors: np.ndarray) -> np.ndarray:
+    """Number one class's clips by cluster of near copies."""
     if len(vectors) == 1:
         return np.zeros(1, int)
     gaps = pdist(vectors)
-    clusters = fcluster(linkage(gaps, "average"), _NEAR_COPY * np.median(gaps), "distance") - 1
+    return fcluster(linkage(gaps, "average"), _NEAR_COPY * np.median(gaps), "distance") - 1
+
+
+def _runs_of_copies(vectors: np.ndarray) -> np.ndarray:
+    """Number one class's clips by run of recordings, with each cluster of near copies wholly in one run."""
+    clusters = _near_copies(vectors)
     sizes = np.bincount(clusters)
     order = (np.bincount(clusters, np.arange(len(vectors))) / sizes).argsort()
     middles = (sizes[order].cumsum() - sizes[order] / 2)[order.argsort()]

@@ -1,6 +1,7 @@
 """The detector as its users meet it, on simulated gestures."""
 
 import builtins
+import gc
 import tracemalloc
 from itertools import count
 from pathlib import Path
@@ -167,10 +168,12 @@ def test_an_hour_takes_constant_memory_and_does_not_drift(detector, stream):
     tracemalloc.start()
     for lap in range(30 * 3600 // len(frames) + 1):
         counts.append(len(live.extend(frames + lap * (frames[-1, 0] - frames[0, 0]))))
-        sizes.append(tracemalloc.get_traced_memory()[0])
+        if lap % 20 == 1:
+            gc.collect()  # Only what the stream still holds counts.
+            sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert set(counts) == {len(stream[1])}
-    assert max(sizes[-20:]) < max(sizes[:20]) + 50_000
+    assert sizes[-1] < sizes[0] + 50_000
 
 
 def test_a_saved_detector_detects_the_same(detector, stream, tmp_path):
