@@ -168,7 +168,7 @@ def test_an_hour_takes_constant_memory_and_does_not_drift(detector, stream):
     tracemalloc.start()
     for lap in range(30 * 3600 // len(frames) + 1):
         counts.append(len(live.extend(frames + lap * (frames[-1, 0] - frames[0, 0]))))
-        if lap % 20 == 1:
+        if lap and lap % 20 == 0:  # By then the interpreter's own caches are full.
             gc.collect()  # Only what the stream still holds counts.
             sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
