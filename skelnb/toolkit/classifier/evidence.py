@@ -22,7 +22,7 @@ DISTANCE_WEIGHT = 0.2  # Of the log distance in familiarity, by logistic regress
 
 _REFUSED_SHARE = 0.13  # Of held-out clips. New clips meet a model with more examples, so about a tenth are refused.
 _FEWEST_HELD_OUT = 6
-_ONE_PERSON_LOG = 1.1  # Where nothing else tells, held-out clips that are nearer than this are one person's.
+_ONE_PERSON_LOG = 1.5  # Where nothing else tells, held-out clips that are nearer than this are one person's.
 _NEW_PERSON_LOG = 2.0  # The usual log distance of another person's clip from one person's,
 _NEW_PERSON_THRESHOLD = 0.35  # and the familiarity that most of them reach.
 _ONE_CLIP_THRESHOLD = 0.15  # The same, where a class has a single clip.
