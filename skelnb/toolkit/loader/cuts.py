@@ -73,8 +73,8 @@ class Cutter:
         if self.order is None:
             return self._by_unbroken_keys() if self.roles["clip"] else self._by_blank_lines()
         clips = self._by_clip_column() if self.roles["clip"] else self._by_restarts()
-        slots = combined(clips, self.moments)
-        if slots.max() + 1 < len(slots):
+        if not np.diff(np.sort(clips * (self.moments.max() + 1) + self.moments)).all():
+            slots = combined(clips, self.moments)
             line = self.table.lines[seen_before(slots)][0]
             raise ValueError(f"line {line} repeats a frame or time of its clip. {self._advice(slots)}")
         if self.roles["clip"] and self._clock_resets.any():

@@ -51,7 +51,7 @@ def read_text(file: Path, options: Options) -> str:
             options.note(f"Text that is not UTF-8 was guessed to be {guess}. If names look wrong, give encoding=.")
     if "\0" in text:
         raise NoData("it is not text. If it is UTF-16 with no byte-order mark, give encoding='utf-16-le'.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _delimited(files: list[Path], options: Options) -> Table:

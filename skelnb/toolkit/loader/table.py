@@ -36,9 +36,10 @@ class Table:
         worded = [
             n for n, kind in enumerate(kinds) if kind not in "iuf" or (kind != "f" and frame[n].max() > _LARGEST_EXACT)
         ]
-        numeric = np.delete(np.arange(len(kinds)), worded)
-        values = np.zeros(frame.shape, order="F")
-        values[:, numeric] = (frame[numeric] if worded else frame).to_numpy(float, na_value=np.nan)
+        numeric = frame.copy(deep=False) if worded else frame
+        for n in worded:
+            numeric[n] = np.int8(0)
+        values = numeric.to_numpy(float, copy=True, na_value=np.nan)
         return cls(header, values, lines, {n: frame[n] for n in worded}, **facts)
 
     def __len__(self) -> int:

@@ -43,7 +43,7 @@ def parse(text: str, find_keys: KeyFinder, first_line: int = 1, may_end_early: b
     # pandas takes a dtype at a cost for each column, and a converter at a cost for each cell.
     as_text: dict[str, Any] = {"converters": dict.fromkeys(worded, str)}
     if len(lines) > _MANY_ROWS:
-        as_text = {"dtype": dict.fromkeys(worded, object)}
+        as_text = {"dtype": dict.fromkeys(worded, object)}  # As categories, 007 would become 7.
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame = pd.read_csv(
             body,
@@ -110,7 +110,9 @@ class _Rows:
         chars = np.frombuffer(self.content, np.uint8)
         ends = np.flatnonzero(chars == ord("\n"))
         starts = np.r_[0, ends[:-1] + 1]
-        marks = np.diff(np.searchsorted(np.flatnonzero(chars == ord(self.separator)), ends), prepend=0)
+        others = bytes(set(range(256)) - set(f"{self.separator}\n".encode()))
+        only_marks = np.frombuffer(self.content.translate(None, others), np.uint8)
+        marks = np.diff(np.flatnonzero(only_marks == ord("\n")), prepend=-1) - 1
         lengths = ends - starts
         ends_with_mark = chars[ends - 1] == ord(self.separator)
         is_full = (marks == self.head.width - 1) | ((marks == self.head.width) & ends_with_mark)
@@ -126,7 +128,9 @@ class _Rows:
             if row is not None:
                 pieces.append(self.separator.join('"' + cell.replace('"', '""') + '"' for cell in row).encode() + b"\n")
             done = ends[n] + 1
-        return io.BytesIO(b"".join([*pieces, self.content[done:]])), np.flatnonzero(is_row) + self.first_line
+        body = io.BytesIO(b"".join([*pieces, chars[done:].data]) if pieces else self.content)
+        body.seek(0 if pieces else done)  # A clean file is not copied.
+        return body, np.flatnonzero(is_row) + self.first_line
 
     def _mended(self, row: list[str], line: int) -> list[str] | None:
         """A full row, or None for a blank line, a remark or a repeat of the header."""
