@@ -169,10 +169,11 @@ class Report:
 
     def choices(self, **parameter: Any) -> list[Any]:
         """`setting`, for a parameter that lists values to try. A lone value is a list of one."""
-        value = self.setting(**parameter)
-        values = list(value) if isinstance(value, list | tuple | range) else [value]
-        if not values:
-            raise ValueError(f"{next(iter(parameter))} needs at least one value.")
+        [(name, value)] = parameter.items()
+        if not isinstance(value, Default):
+            value = _as_list(value)
+        if not (values := _as_list(self.setting(**{name: value}))):
+            raise ValueError(f"{name} needs at least one value.")
         return values
 
     def splits(self, protocol: str | None = None) -> list[Split]:
@@ -272,6 +273,10 @@ class Report:
         """Store a prediction for each test clip. These are never committed."""
         path = results.run_folder() / "predictions" / f"{name}_{self._variant}.csv"
         results.write_csv(table.assign(data=self.label), path)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
 class _Shown:

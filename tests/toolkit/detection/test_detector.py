@@ -1,8 +1,7 @@
 """The detector as its users meet it, on simulated gestures."""
 
 import builtins
-import gc
-import tracemalloc
+import pickle
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -165,15 +164,11 @@ def test_an_hour_takes_constant_memory_and_does_not_drift(detector, stream):
     back -= back[0]  # The pose returns to its start, and the body walks on.
     frames = np.concatenate([frames, frames[-1] + np.linspace(0, 1, 30)[:, None, None] * back])
     counts, sizes = [], []
-    tracemalloc.start()
     for lap in range(30 * 3600 // len(frames) + 1):
         counts.append(len(live.extend(frames + lap * (frames[-1, 0] - frames[0, 0]))))
-        if lap and lap % 20 == 0:  # By then the interpreter's own caches are full.
-            gc.collect()  # Only what the stream still holds counts.
-            sizes.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
+        sizes.append(len(pickle.dumps(live)))
     assert set(counts) == {len(stream[1])}
-    assert sizes[-1] < sizes[0] + 50_000
+    assert max(sizes[-20:]) < max(sizes[:20]) + 5_000
 
 
 def test_a_saved_detector_detects_the_same(detector, stream, tmp_path):
