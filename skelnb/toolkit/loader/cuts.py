@@ -73,6 +73,7 @@ class Cutter:
         if self.order is None:
             return self._by_unbroken_keys() if self.roles["clip"] else self._by_blank_lines()
         clips = self._by_clip_column() if self.roles["clip"] else self._by_restarts()
+        # On a long table, sorting finds a repeat sooner than `combined` does.
         if not np.diff(np.sort(clips * (self.moments.max() + 1) + self.moments)).all():
             slots = combined(clips, self.moments)
             line = self.table.lines[seen_before(slots)][0]
