@@ -11,7 +11,7 @@ from skelnb import Skeleton
 from skelnb.datasets import Dataset, DatasetUnavailable, load_dataset
 from skelnb.datasets.dataset import Recording, assemble
 from skelnb.files import data_folder
-from skelnb.layouts import HOLISTIC
+from skelnb.toolkit.trackers import HOLISTIC
 
 _LIMBS = [f"{side} {joint}" for joint in "shoulder elbow wrist hip knee ankle".split() for side in ("left", "right")]
 PENN = Skeleton(["head", *_LIMBS], [1, 7, 8, 1, 2, 3, 4, -1, 7, 7, 8, 9, 10], center=[7, 8], up="-y")

@@ -20,6 +20,7 @@ MISSING: Any = object()
 _INSTALLED = [Path(folder).resolve() for folder in (*site.getsitepackages(), site.getusersitepackages())]
 _NUMERICAL = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "pillow", "keras", "tensorflow")
 _ONLY_SHOWN = {"plots", "run", "report.py", "results.py", "exercises.py", "progress.py"}  # No result depends on these.
+_READERS = {"datasets", "skeleton.py", "layouts.py", "repair.py", "features.py", "checks.py", "stored.py"}
 
 
 def key_of(*things: Any) -> str | None:
@@ -74,7 +75,7 @@ def _libraries() -> list[str]:
 def _version_of(module: str) -> str | None:
     top = module.partition(".")[0]
     if top == "skelnb":
-        return _source_digest(with_toolkit=module.startswith("skelnb.toolkit"))
+        return _source_digest(module.split(".")[1])
     if top in sys.stdlib_module_names and top != "__main__":
         return sys.version
     file = Path(getattr(sys.modules.get(module), "__file__", None) or "/").resolve()
@@ -83,9 +84,11 @@ def _version_of(module: str) -> str | None:
 
 
 @cache
-def _source_digest(with_toolkit: bool) -> str:
-    left_out = _ONLY_SHOWN if with_toolkit else {*_ONLY_SHOWN, "toolkit"}
-    paths = [path for path in sorted(SOURCES_AT_IMPORT) if left_out.isdisjoint(path.relative_to(PACKAGE).parts)]
+def _source_digest(user: str) -> str:
+    """A digest of the sources that one part of the package can depend on."""
+    parts = {path: path.relative_to(PACKAGE).parts[0] for path in sorted(SOURCES_AT_IMPORT)}
+    wanted = _READERS if user == "datasets" else set(parts.values()) - _ONLY_SHOWN - ({"toolkit"} - {user})
+    paths = [path for path, part in parts.items() if part in wanted]
     return sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 

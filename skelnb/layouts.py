@@ -1,7 +1,6 @@
 """The skeletons of the benchmarks. Names are listed with commas, from the trunk outwards."""
 
 from itertools import pairwise
-from typing import Any
 
 from .skeleton import Skeleton
 
@@ -67,12 +66,3 @@ MHAD_16 = body(
     _MHAD_ARM,
     _MHAD_LEG,
 )
-
-
-def __getattr__(name: str) -> Any:
-    """The trackers' skeletons, such as MEDIAPIPE, are the toolkit's."""
-    if not name.isupper():
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .toolkit import trackers
-
-    return getattr(trackers, name)

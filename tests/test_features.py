@@ -4,7 +4,8 @@ from scipy.interpolate import interp1d
 
 from skelnb import MotionFeatures, Skeleton, SkeletonFeatures, SkeletonImages
 from skelnb.features import resample, stack_window
-from skelnb.layouts import LAYOUTS, MSR_ACTION3D
+from skelnb.layouts import MSR_ACTION3D
+from skelnb.toolkit.trackers import LAYOUTS
 
 
 @pytest.mark.parametrize("W", range(1, 8))

@@ -6,8 +6,8 @@ import pytest
 
 from skelnb import MotionFeatures, Skeleton, SkeletonFeatures, SkeletonImages
 from skelnb.checks import check_clips, check_labels
-from skelnb.layouts import HOLISTIC, TWO_HANDS
 from skelnb.repair import repair, typical_pose
+from skelnb.toolkit.trackers import HOLISTIC, TWO_HANDS
 
 
 def with_column(clip, *values):

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from skelnb import Skeleton
-from skelnb.layouts import HAND, HOLISTIC, KINECT_V1, KINECT_V2, LAYOUTS, MEDIAPIPE
+from skelnb.layouts import KINECT_V1
+from skelnb.toolkit.trackers import HAND, HOLISTIC, KINECT_V2, LAYOUTS, MEDIAPIPE
 
 
 @pytest.mark.parametrize(

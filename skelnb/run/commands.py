@@ -11,9 +11,9 @@ from urllib.parse import quote
 from .. import results
 from ..datasets import CATALOGUE, catalogue, load_dataset, sources
 from ..files import cache_folder, data_folder, write_whole
+from ..options import parse_value
 from ..progress import working
 from . import book, execute, marking, publish
-from .options import parse_value
 from .series import Notebook, fetch_data, select
 
 _FLAGS = ("dataset", "quick", "long")  # A notebook that has no use for one does not declare it.

@@ -15,8 +15,8 @@ from ..datasets import Dataset, load_dataset
 from ..datasets.sources import naming
 from ..evaluation import evaluate
 from ..files import write_whole
+from ..options import parse_value
 from ..results import write_csv
-from ..run.options import parse_value
 from . import events as marks
 from .classifier.classifier import make_classifier
 from .cli import IDLE

@@ -10,8 +10,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from skelnb import results
 from skelnb.files import PACKAGE
+from skelnb.options import parse_value
 from skelnb.run import cli, copies, publish, series
-from skelnb.run.options import parse_value
 
 NAME = "01_data_loading"
 WRITE = """

@@ -10,10 +10,10 @@ from sklearn.model_selection import cross_val_score
 
 from benchmarks import robustness
 from skelnb import MotionFeatures, Skeleton, checks, load_dataset, make_classifier
-from skelnb.layouts import HOLISTIC, MEDIAPIPE
 from skelnb.toolkit.classifier import evidence
 from skelnb.toolkit.classifier.mirroring import mirror_clips
 from skelnb.toolkit.faults import corrupt
+from skelnb.toolkit.trackers import HOLISTIC, MEDIAPIPE
 
 
 def turn(clip, degrees):

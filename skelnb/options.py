@@ -1,4 +1,4 @@
-"""Reads the values given to -p and -o."""
+"""Reads the values given to -p and -o, and to papermill's -p."""
 
 import re
 from typing import Any
