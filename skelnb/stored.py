@@ -5,7 +5,7 @@ from importlib.machinery import ModuleSpec
 from typing import Any
 
 # Raise this whenever a class's stored attributes change, and teach the migrations the earlier ones.
-FORMAT = 2
+FORMAT = 3
 
 
 class Stored:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..stored import Stored
-from .backend import load_keras
+from .backend import channels_last, load_keras
 from .crops import CROP_SIZE
 
 Builder = Callable[[int], Any]
@@ -32,6 +32,7 @@ class Architecture(Stored):
         return "<stored layers>"
 
 
+@channels_last()
 def seeded(build: Builder, n_classes: int, seed: int) -> Any:
     """`build(n_classes)`. Keras draws every unset seed from Python's generator, which is lent to it and put back."""
     keras = load_keras()
@@ -52,13 +53,17 @@ def seeded(build: Builder, n_classes: int, seed: int) -> Any:
         random.setstate(state)
 
 
+def _answers(network: Any) -> np.ndarray:
+    return load_keras().ops.convert_to_numpy(network(_CROPS))
+
+
 def checked(build: Builder, n_classes: int, seed: int) -> Any:
     """The seeded network, unless it gives no class probabilities or would carry weights from one fit to the next."""
     network = seeded(build, n_classes, seed)
-    output = network(_CROPS)
     ending = f'End it with one output, Dense(n_classes, activation="softmax"), where n_classes is {n_classes} here.'
-    if getattr(output, "shape", None) != (len(_CROPS), n_classes):
+    if getattr(network(_CROPS), "shape", None) != (len(_CROPS), n_classes):
         raise ValueError(f"The network must give one number for each class. {ending}")
+    output = _answers(network)
     if not (np.min(output) >= 0 and np.allclose(np.sum(output, axis=1), 1, atol=1e-3)):
         raise ValueError(f"The network must give probabilities that add up to 1. {ending}")
     if set(map(id, network.trainable_weights)) & set(map(id, seeded(build, n_classes, seed).weights)):
@@ -90,6 +95,6 @@ def architecture_of(network: Any) -> Architecture | None:
         architecture = Architecture(json.dumps(plain(json.loads(network.to_json()))))
         twin = seeded(architecture, 0, 0)
         twin.set_weights(network.get_weights())
-        if np.allclose(twin(_CROPS), network(_CROPS), rtol=1e-6):  # The user's own "swish" is stored as Keras's.
+        if np.allclose(_answers(twin), _answers(network), rtol=1e-6):  # The user's own "swish" is stored as Keras's.
             return architecture
     return None

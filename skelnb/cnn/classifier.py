@@ -11,7 +11,8 @@ from .architecture import Architecture, Builder, architecture_of, checked, seede
 from .backend import load_keras
 from .crops import CROP_SIZE, random_crops, ten_crops
 from .images import SkeletonImages
-from .training import NetworkClassifier
+from .patches import with_local_errors
+from .training import NetworkClassifier, finite
 
 _PAPER = {"center": False, "time_flip": True, "jitter": False}
 RECIPES: dict[str, dict[str, Any]] = {
@@ -20,7 +21,6 @@ RECIPES: dict[str, dict[str, Any]] = {
     "our defaults": {},
 }
 _IMAGES_AT_ONCE = 16
-_FEW_AND_MANY_CLASSES = (2, 100)
 
 
 def make_cnn(skeleton: Skeleton, recipe: str = "our defaults", **changes: Any) -> Pipeline:
@@ -36,21 +36,30 @@ def make_cnn(skeleton: Skeleton, recipe: str = "our defaults", **changes: Any) -
     return make_pipeline(SkeletonImages(skeleton, settings.pop("center", True)), CNNClassifier(**settings))
 
 
-def build_network(n_classes: int, pooling: str = "max", seed: int = 0) -> Any:
-    """Four convolutions, the first three pooled, then two dense layers. Filter counts and pooling size are ours."""
+def build_network(n_classes: int, pooling: str = "max", seed: int = 0, padding: str = "same") -> Any:
+    """Four convolutions, the first three pooled, then two dense layers. Filter counts and pooling size are ours.
+
+    The library that the paper names rounds pooled sizes up, so a crop's side runs 52, 50, 25, 23, 11, 9, 4, 2.
+    Only the first pooling needs `padding` for that. With "valid", the last 7 rows and columns would never count.
+    """
     if pooling not in ("max", "average"):
         raise ValueError(f"pooling must be 'max' or 'average', not {pooling!r}.")
     keras = load_keras()
     layers = keras.layers
     pool = layers.MaxPooling2D if pooling == "max" else layers.AveragePooling2D
-    starts = (keras.initializers.GlorotUniform(seed + n) for n in range(6))  # Leaves global seeds alone.
-    stack = [keras.Input((CROP_SIZE, CROP_SIZE, 3))]
-    for n, filters in enumerate((32, 32, 64, 64)):
-        stack.append(layers.Conv2D(filters, 3, activation="relu", kernel_initializer=next(starts)))
-        stack.append(pool(3, strides=2) if n < 3 else layers.Flatten())
-    stack.append(layers.Dense(128, activation="relu", kernel_initializer=next(starts)))
-    stack.append(layers.Dense(n_classes, activation="softmax", kernel_initializer=next(starts)))
-    return keras.Sequential(stack)
+
+    def build(n_classes: int) -> Any:
+        network = keras.Sequential([keras.Input((CROP_SIZE, CROP_SIZE, 3))])
+        for n_filters, edge in ((32, padding), (32, "valid"), (64, "valid")):
+            network.add(layers.Conv2D(n_filters, 3, activation="relu"))
+            network.add(pool(3, strides=2, padding=edge))
+        network.add(layers.Conv2D(64, 3, activation="relu"))
+        network.add(layers.Flatten())
+        network.add(layers.Dense(128, activation="relu"))
+        network.add(layers.Dense(n_classes, activation="softmax"))
+        return network
+
+    return seeded(build, n_classes, seed)
 
 
 class CNNClassifier(NetworkClassifier):
@@ -77,6 +86,8 @@ class CNNClassifier(NetworkClassifier):
     network_ : the Keras model.
     history_ : each epoch's training loss, its seconds and, if `fit` was given `validation`, accuracy on that.
     """
+
+    padding_ = "same"  # A stored model of an earlier release has its own.
 
     def __init__(
         self,
@@ -123,18 +134,18 @@ class CNNClassifier(NetworkClassifier):
             crops = ten_crops(images)[:, :n_crops]
             softmax = self.network_.predict_on_batch(crops.reshape(-1, *crops.shape[2:]))
             votes.append(softmax.reshape(len(crops), n_crops, -1).mean(axis=1))
-        return np.concatenate(votes)
+        return finite(np.concatenate(votes))
 
     def _build(self, seed: int) -> Any:
         if self.network is None:
-            return build_network(len(self.classes_), self.pooling, seed)
+            return build_network(len(self.classes_), self.pooling, seed, self.padding_)
         if self.pooling != "max":
             raise ValueError(f"pooling={self.pooling!r} cannot change your network. Put the pooling layer in it.")
         return checked(self.network, len(self.classes_), seed)
 
     def _batch(self, images: np.ndarray, one_hot: np.ndarray, rng: np.random.Generator) -> tuple[Any, Any]:
         crops = random_crops(images, self.mean_, self.scale_, rng, self.jitter, self.time_flip)
-        return _corrupter()(crops, self.local_errors, rng) if self.local_errors else crops, one_hot
+        return with_local_errors(crops, self.local_errors, rng) if self.local_errors else crops, one_hot
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process may lack a notebook's function, so a fitted model keeps its layers, or else the code."""
@@ -143,17 +154,3 @@ class CNNClassifier(NetworkClassifier):
             code = joblib.wrap_non_picklable_objects(self.network, keep_wrapper=False)
             state["network"] = architecture_of(self.network_) or code
         return state
-
-    def _cache_identity(self) -> Any:
-        """A function can change under one name, so the networks that it builds stand for it, with their weights."""
-        state = self.__getstate__() | {"corrupter": self.local_errors and _corrupter()}
-        if self.network is not None:
-            networks = [seeded(self.network, n_classes, 0) for n_classes in _FEW_AND_MANY_CLASSES]
-            state["network"] = [(architecture_of(each) or self.network, each.get_weights()) for each in networks]
-        return state
-
-
-def _corrupter() -> Any:
-    from ..toolkit.faults import with_local_errors
-
-    return with_local_errors

@@ -23,6 +23,14 @@ _EPOCH_LIMITS = (20, 270)
 _SCALE_SAMPLE = 500  # Images enough to measure the pixels' spread.
 _WARM_UP_PARTS = 20  # The learning rate rises through the first of so many parts of training.
 _VALIDATIONS = 20
+_ADVICE = "Fit it with a lower learning_rate."
+
+
+def finite(probabilities: np.ndarray) -> np.ndarray:
+    """A network's output, unless it has overflowed: the first class would seem to win every time."""
+    if not np.isfinite(probabilities).all():
+        raise ValueError(f"The network has diverged: its probabilities are not numbers. {_ADVICE}")
+    return probabilities
 
 
 def _one_ahead(prepare: Callable[[np.ndarray], Any], batches: np.ndarray) -> Iterator[Any]:
@@ -75,6 +83,7 @@ class NetworkClassifier(Stored, ClassifierMixin, BaseEstimator):
         epochs = default_epochs if self.epochs is None else self.epochs
         self._check_settings(epochs)
         self.classes_, targets = np.unique(check_labels(y, len(images)), return_inverse=True)
+        self._forget_network()
         seed = int(check_random_state(self.random_state).randint(2**30))
         rng = np.random.default_rng(seed)
         steps = ceil(len(images) * epochs / self.batch_size)
@@ -94,6 +103,9 @@ class NetworkClassifier(Stored, ClassifierMixin, BaseEstimator):
             for batch in _one_ahead(lambda rows: self._batch(images[rows], one_hot[rows], rng), batches):
                 self.network_.reset_metrics()  # Older releases of Keras report a running mean otherwise.
                 losses.append(self.network_.train_on_batch(*batch, return_dict=True)["loss"])
+            if not np.isfinite(losses).all():
+                self._forget_network()
+                raise ValueError(f"The network diverged in epoch {epoch}: its loss is not a number. {_ADVICE}")
             self.history_.append({"epoch": epoch, "loss": float(np.mean(losses)), "seconds": perf_counter() - start})
             if validation is not None and (epochs - epoch) % (epochs // _VALIDATIONS + 1) == 0:
                 self.history_[-1]["accuracy"] = 100 * self.score(*validation)
@@ -103,6 +115,10 @@ class NetworkClassifier(Stored, ClassifierMixin, BaseEstimator):
         """The likeliest class of each image."""
         probabilities = self.predict_proba(X)
         return self.classes_[probabilities.argmax(axis=1)]
+
+    def _forget_network(self) -> None:
+        for name in ("network_", "_weights", "padding_"):
+            self.__dict__.pop(name, None)
 
     def _check_settings(self, epochs: int) -> None:
         check_counts(epochs=epochs, batch_size=self.batch_size)

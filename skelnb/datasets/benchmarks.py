@@ -52,6 +52,15 @@ _FLORENCE_LIMBS = [
 FLORENCE = Skeleton(
     ["head", "neck", "torso", *_FLORENCE_LIMBS], [1, 2, -1, 1, 3, 4, 1, 6, 7, 2, 9, 10, 2, 12, 13], up="+z"
 )
+_BERKELEY_ARM = "{}Shoulder {}Arm {}ArmRoll {}ForeArm {}ForeArmRoll {}Hand EndSite{}Hand "
+_BERKELEY_LEG = "{}UpLeg {}UpLegRoll {}Leg {}LegRoll {}Foot {}ToeBase EndSite{}ToeBase "
+_BERKELEY_LIMBS = [limb.replace("{}", side) for limb in (_BERKELEY_ARM, _BERKELEY_LEG) for side in ("Right", "Left")]
+# As its BVH files have it: five chains of seven joints, the arms starting from spine2 and the legs from the hips.
+BERKELEY = Skeleton(
+    " ".join(["Hips spine spine1 spine2 Neck Head EndSiteHead", *_BERKELEY_LIMBS]).split(),
+    [{7: 3, 14: 3, 21: 0, 28: 0}.get(joint, joint - 1) for joint in range(35)],
+    up="+y",
+)
 
 
 def gather(name: str, title: str, skeleton: Skeleton, found: dict[Any, Recording], **facts: Any) -> Dataset:
@@ -195,6 +204,18 @@ def read_mhad16(source: Path) -> Dataset:
                 found[action, subject, repetition] = Recording(match[1], clip.astype(float), label, subject)
     title = "Berkeley MHAD (reduced to 16 joints)"
     data = gather("mhad16", title, layouts.MHAD_16, found, unit="mm", complete=len(found) == 659)
+    return _add_protocol(data, "first seven subjects", [range(1, 8)])
+
+
+def read_mhad35(source: Path) -> Dataset:
+    found = {}
+    for match, path, content in members(source, r"(a(\d\d)_s(\d\d)_e(\d\d))_skeleton\.txt"):
+        if content.split(maxsplit=2)[1:2] == [b"35"]:  # Its mirror holds other sets' files, under the same names.
+            action, subject, _ = key = tuple(map(int, match.groups()[1:]))
+            with naming(path):
+                clip = np.loadtxt(io.BytesIO(content), skiprows=1).reshape(-1, 35, 4)[..., :3].copy()
+                found[key] = Recording(match[1], clip, BERKELEY_ACTIONS[action - 1], subject)
+    data = gather("mhad35", "Berkeley MHAD (24 Hz)", BERKELEY, found, unit="cm", complete=len(found) == 659)
     return _add_protocol(data, "first seven subjects", [range(1, 8)])
 
 

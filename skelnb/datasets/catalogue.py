@@ -106,6 +106,13 @@ CATALOGUE = {
     "berkeley-mhad": Entry(
         "Berkeley MHAD", benchmarks.read_berkeley_mhad, "https://tele-immersion.citris-uc.org/berkeley_mhad"
     ),
+    "mhad35": Entry(
+        "Berkeley MHAD (24 Hz)",
+        benchmarks.read_mhad35,
+        "https://github.com/calx-git/ST-NBNN-demo",
+        (_mirror("calx-git/ST-NBNN-demo", "bfc2c155407940a09026bcc1f44253d7176b1a77"),),
+        "291948f26d36b34a",
+    ),
     "mhad16": Entry(
         "Berkeley MHAD (reduced to 16 joints)",
         benchmarks.read_mhad16,

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..cnn.backend import load_keras
+from ..cnn.backend import channels_last, load_keras
 from ..cnn.crops import random_crops
 from ..cnn.images import IMAGE_SIZE
-from ..cnn.training import NetworkClassifier
-from .faults import with_local_errors
+from ..cnn.patches import with_local_errors
+from ..cnn.training import NetworkClassifier, finite
 
 BANDS = 5  # The grid of fragments has so many down the body,
 STEPS = 12  # and so many across time.
@@ -34,6 +34,7 @@ def intactness(error: np.ndarray) -> np.ndarray:
     return np.exp(-np.stack([pose, _MOTION_GAIN**2 * (whole - pose)], axis=-1))
 
 
+@channels_last()
 def build_local_network(n_classes: int, use_trust: bool = True, seed: int = 0) -> Any:
     """From standardised images (n, 60, 60, 3) to class probabilities (n, classes) and trust (n, 5, 12, 2).
 
@@ -143,7 +144,7 @@ class LocalCNNClassifier(NetworkClassifier):
 
     def _output(self, X: Any, number: int) -> np.ndarray:
         batches = self._standardised(X, _IMAGES_AT_ONCE)
-        return np.concatenate([self.network_.predict_on_batch(images)[number] for images in batches])
+        return finite(np.concatenate([self.network_.predict_on_batch(images)[number] for images in batches]))
 
     def _build(self, seed: int) -> Any:
         return build_local_network(len(self.classes_), self.use_trust, seed)

@@ -87,6 +87,8 @@ def upgrade(part: Any) -> None:
         state.setdefault("lengths", None)
     if "_WarpingClassifier" in kinds:
         state.setdefault("columns_", None)
+    if "CNNClassifier" in kinds and "_weights" in state:
+        state["padding_"] = "valid"  # Up to 0.3, every pooling rounded its size down.
     if "MotionFeatures" in kinds and "dims_" in state:
         state.setdefault("hands_", [])
         state.setdefault("scales_travel_", state["dims_"] == 2 or "proportions_" in state)

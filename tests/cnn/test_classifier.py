@@ -1,3 +1,4 @@
+import math
 import pickle
 
 import numpy as np
@@ -6,7 +7,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from skelnb import CNNClassifier, Skeleton, SkeletonImages
-from skelnb.cnn import RECIPES, available, build_network, make_cnn
+from skelnb.cnn import RECIPES, available, build_network, load_keras, make_cnn
 from skelnb.evaluation import describe
 
 pytestmark = pytest.mark.skipif(not available(), reason="needs the cnn extra")
@@ -25,10 +26,47 @@ def trained(mirrored):
     return CNNClassifier(epochs=60).fit(*mirrored)
 
 
-def test_the_network_has_the_stated_size():
+def test_the_network_has_the_sizes_of_the_papers_library():
+    sides = [52]
+    for _ in range(3):  # cuda-convnet's pooling gives ceil((size - window) / stride) + 1.
+        sides += [sides[-1] - 2, math.ceil((sides[-1] - 2 - 3) / 2) + 1]
     network = build_network(20)
-    assert network.count_params() == 76_468
-    assert network.layers[6].output.shape[1:] == (1, 1, 64)
+    assert [layer.output.shape[1] for layer in network.layers[:7]] == [*sides[1:], 2]
+    assert network.count_params() == 896 + 9_248 + 18_496 + 36_928 + 32_896 + 2_580
+
+
+@pytest.mark.parametrize("pooling", ["max", "average"])
+def test_every_pixel_of_a_crop_counts(pooling):
+    network = build_network(2, pooling)
+    network.set_weights([np.abs(weights) for weights in network.get_weights()])  # So that no ReLU hides a pixel.
+    features = load_keras().Sequential(network.layers[:-1])
+    for first in range(0, 52 * 52, 52 * 13):
+        crops = np.eye(52 * 13, 52 * 52, first, np.float32).reshape(-1, 52, 52, 1).repeat(3, axis=3)
+        assert features.predict_on_batch(crops).any(axis=1).all()
+
+
+def test_it_tells_classes_that_differ_only_in_their_last_tenth():
+    images = np.random.default_rng(0).integers(100, 130, size=(48, 60, 60, 3), dtype=np.uint8)
+    labels = np.arange(48) % 2
+    images[labels == 1, :, 54:] += 100
+    assert CNNClassifier(epochs=20, batch_size=8).fit(images[:32], labels[:32]).score(images[32:], labels[32:]) == 1
+
+
+def test_a_network_that_diverges_is_an_error_and_no_model(mirrored):
+    def build(n_classes):
+        layers = load_keras().layers
+        stack = [layers.Flatten(), layers.Dense(64, "exponential"), layers.Dense(n_classes, "softmax")]
+        return load_keras().Sequential([layers.Rescaling(0.1), *stack])
+
+    model = CNNClassifier(network=build, learning_rate=1, epochs=30)
+    with pytest.raises(ValueError, match="diverged.*lower learning_rate"):
+        model.fit(*mirrored)
+    with pytest.raises(NotFittedError):
+        model.predict(mirrored[0])
+    model.set_params(learning_rate=1e-5, epochs=1).fit(*mirrored)
+    model.network_.set_weights([weights * np.nan for weights in model.network_.get_weights()])
+    with pytest.raises(ValueError, match="diverged"):
+        model.predict(mirrored[0])
 
 
 def test_it_learns_classes_that_differ_in_direction_alone(trained, mirrored):

@@ -1,4 +1,4 @@
-"""`CNNClassifier(network=build)` is seeded, checked, pickled, cached and saved as our own network is."""
+"""`CNNClassifier(network=build)` is seeded, checked, pickled and saved as our own network is."""
 
 import pickle
 import random
@@ -94,21 +94,8 @@ joblib.dump((model, model.predict_proba(images)), sys.argv[1])
     assert np.allclose(model.predict_proba(IMAGES), wanted)
 
 
-def test_the_cache_knows_a_network_by_what_is_built():
-    def key(build, **settings):
-        return key_of(CNNClassifier(network=build, **settings))
-
-    def pretrained(n_classes):
-        network = small(n_classes)
-        network.set_weights([weights + 1 for weights in network.get_weights()])
-        return network
-
-    first = key(small)
-    assert first and first == key(lambda n_classes: small(n_classes))
-    assert key(branching) == key(branching)
-    others = [key(partial(small, filters=5)), key(partial(small, activation="tanh")), key(pretrained), key(branching)]
-    assert len({None, first, *others, key(small, epochs=3), key(None)}) == 8
-    assert key(small, random_state=None) is None
+def test_a_users_function_is_never_cached_since_it_can_change_under_its_name():
+    assert key_of(CNNClassifier()) and key_of(CNNClassifier(network=small)) is None
 
 
 @pytest.mark.parametrize(

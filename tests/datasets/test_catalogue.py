@@ -7,6 +7,7 @@ from scipy.io import savemat
 
 from skelnb import load_dataset
 from skelnb.datasets import DatasetUnavailable, load_first, load_present, load_recordings
+from skelnb.datasets.bvh import read_bvh
 
 
 def test_a_flipped_byte_in_the_cache_is_noticed(home):
@@ -53,6 +54,24 @@ def test_mhad16_reads_only_the_front_facing_mocap(home):
     (home / "mhad16.zip").write_bytes(made_up.zipped(files))
     data = load_dataset("mhad16")
     assert (data.clips[0] == 1).all() and (data.labels.tolist(), data.subjects.tolist()) == (["jumping jacks"], [3])
+
+
+def test_mhad35_skips_other_sets_files_of_the_same_name(home):
+    files = {
+        f"mirror/{folder}/a02_s03_e01_skeleton.txt": f"2 {n}\r\n".encode() + f"{n} 2 3 1\r\n".encode() * 2 * n
+        for folder, n in [("MHAD", 35), ("other", 20)]
+    }
+    (home / "mhad35.zip").write_bytes(made_up.zipped(files))
+    data = load_dataset("mhad35")
+    assert data.clips[0].shape == (2, 35, 3) and (data.clips[0] == [35, 2, 3]).all()
+    assert (data.labels.tolist(), data.subjects.tolist()) == (["jumping jacks"], [3])
+
+
+def test_the_real_mhad35_is_the_bvh_files_body_with_an_offset(real, samples):
+    data = real("mhad35")
+    assert data.complete and [len(part) for part in data.splits["first seven subjects"][0]] == [384, 275]
+    clip, skeleton = read_bvh(next(samples.glob("berkeley-mhad/*.bvh")).read_text())
+    assert data.skeleton == skeleton and np.ptp(data.clips[0][0] - clip[0], axis=0).max() < 1e-3
 
 
 def test_the_real_mhad16(real):

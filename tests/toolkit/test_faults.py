@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from skelnb.toolkit.faults import KINDS, corrupt, with_local_errors
+from skelnb.cnn.patches import with_local_errors
+from skelnb.toolkit.faults import KINDS, corrupt
 
 
 @pytest.mark.parametrize("dims", [2, 3])

@@ -104,7 +104,9 @@ def test_a_change_to_any_member_is_refused(saved):
         with pytest.raises(ValueError, match="wave.skelnb is damaged.*changed since it was saved"):
             load_model(saved)
     saved.write_bytes(whole)
-    rewrite(saved, lambda name, content: content.replace(b'"format": 2', b'"format": 1'), sealed=False)
+    rewrite(
+        saved, lambda name, content: content.replace(b'"format": %d' % model_file.FORMAT, b'"format": 1'), sealed=False
+    )
     with pytest.raises(ValueError, match="changed since it was saved"):
         load_model(saved)
 
