@@ -18,7 +18,7 @@ show them; run/ is the command. Nothing in toolkit/ is the papers', and it is lo
 from importlib import import_module
 from typing import Any
 
-from . import files, stored  # noqa: F401  Both must act at import: see them.
+from . import files, loaded, stored  # noqa: F401  Each must act at import: see them.
 
 # Each name's module is imported on first use, so that a command loads only what it needs.
 _HOMES = {

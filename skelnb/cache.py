@@ -3,7 +3,6 @@
 import io
 import os
 import pickle
-import site
 import sys
 import zlib
 from contextlib import suppress
@@ -14,21 +13,21 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from . import loaded
 from .files import PACKAGE, SOURCES_AT_IMPORT, cache_folder, write_whole
 
 MISSING: Any = object()
-_INSTALLED = [Path(folder).resolve() for folder in (*site.getsitepackages(), site.getusersitepackages())]
 _NUMERICAL = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "pillow", "keras", "tensorflow")
-_ONLY_SHOWN = {"plots", "run", "report.py", "results.py", "exercises.py", "progress.py"}  # No result depends on these.
-_READERS = {"datasets", "skeleton.py", "layouts.py", "repair.py", "features.py", "checks.py", "stored.py"}
+_ONLY_SHOWN = set("plots run report results claims published exercises progress".split())  # No result depends on these.
+_READERS = set("datasets skeleton layouts features checks axes repair proportions stored".split())
+_PARTS = {path: path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in sorted(SOURCES_AT_IMPORT)}
 
 
 def key_of(*things: Any) -> str | None:
     """A digest of some objects and their code, or None if their result must not be remembered.
 
     That is so for the user's own code, which can change under the same name, for an estimator without a seed,
-    and for everything once skelnb has been edited since this process imported it.
-    An object with a method `_cache_identity` is keyed by what that returns.
+    and for everything once skelnb has been edited or patched since this process imported it.
     """
     modules: set[str] = set()
     templates: set[int] = set()  # An ensemble seeds the copies that it makes of its `estimator`.
@@ -39,10 +38,8 @@ def key_of(*things: Any) -> str | None:
             nonlocal unseeded
             modules.add(thing.__module__ if isinstance(thing, type | FunctionType) else type(thing).__module__)
             unseeded |= _needs_seed(thing) and id(thing) not in templates
-            if hasattr(thing, "random_state"):
+            if hasattr(thing, "n_estimators"):
                 templates.add(id(getattr(thing, "estimator", None)))
-            if hasattr(type(thing), "_cache_identity"):
-                return tuple, ([type(thing), thing._cache_identity()],)
             return NotImplemented
 
     content = io.BytesIO()
@@ -50,10 +47,10 @@ def key_of(*things: Any) -> str | None:
         visitor = Visitor(content, protocol=5)
         visitor.fast = True  # Equal things give equal bytes, whether or not they share their parts.
         visitor.dump(things)
-        edited = any(path.stat().st_mtime_ns != time for path, time in SOURCES_AT_IMPORT.items())
-    except (pickle.PicklingError, AttributeError, TypeError, ValueError, OSError):  # A lambda, a cycle, a lost file.
+    except (pickle.PicklingError, AttributeError, TypeError, ValueError):  # A lambda, or a cycle.
         return None
-    if unseeded or edited:
+    parts = {part for name in modules if name.startswith("skelnb.") for part in _reach(name)}
+    if unseeded or not loaded.is_unchanged(parts):
         return None
     versions = [_version_of(name) for name in sorted(modules)]
     content.write(repr((versions, _libraries())).encode())
@@ -71,25 +68,24 @@ def _libraries() -> list[str]:
     return [found.version for name in _NUMERICAL for found in metadata.distributions(name=name)]
 
 
-@cache
+def _reach(module: str) -> frozenset[str]:
+    """The top-level parts of the package that one of its modules can depend on."""
+    own = module.split(".")[1]
+    return frozenset(_READERS if own == "datasets" else set(_PARTS.values()) - _ONLY_SHOWN - {"toolkit"} | {own})
+
+
 def _version_of(module: str) -> str | None:
     top = module.partition(".")[0]
     if top == "skelnb":
-        return _source_digest(module.split(".")[1])
-    if top in sys.stdlib_module_names and top != "__main__":
-        return sys.version
-    file = Path(getattr(sys.modules.get(module), "__file__", None) or "/").resolve()
-    installed = any(file.is_relative_to(folder) for folder in _INSTALLED)
-    return getattr(sys.modules[top], "__version__", None) if installed else None
+        return _source_digest(_reach(module))
+    if top == "__main__" or not loaded.is_installed(sys.modules.get(module)):
+        return None
+    return sys.version if top in sys.stdlib_module_names else getattr(sys.modules.get(top), "__version__", None)
 
 
 @cache
-def _source_digest(user: str) -> str:
-    """A digest of the sources that one part of the package can depend on."""
-    parts = {path: path.relative_to(PACKAGE).parts[0] for path in sorted(SOURCES_AT_IMPORT)}
-    wanted = _READERS if user == "datasets" else set(parts.values()) - _ONLY_SHOWN - ({"toolkit"} - {user})
-    paths = [path for path, part in parts.items() if part in wanted]
-    return sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+def _source_digest(parts: frozenset[str]) -> str:
+    return sha256(b"".join(path.read_bytes() for path, part in _PARTS.items() if part in parts)).hexdigest()
 
 
 def _entry(key: str) -> Path:

@@ -54,9 +54,15 @@ def check_array(values: Any, number: int, axes: dict[str, int | None]) -> np.nda
 
 def check_arrays(X: Iterable[Any], axes: dict[str, int | None], free: str = "") -> list[np.ndarray]:
     """Every clip, checked. Each axis but `free` must be as long as in the first clip."""
-    arrays = []
+    arrays: list[np.ndarray] = []
     for number, values in enumerate(as_clips(X)):
-        arrays.append(check_array(values, number, axes))
+        array = _numbers(values, number)
+        if arrays and axes.get("frames") not in (None, *array.shape[:1]):
+            raise ValueError(
+                f"clip {number} has shape {array.shape}, not the {axes['frames']} frames of clip 0. Give all one "
+                "length with skelnb.features.resample(clip, n_frames), or put SkeletonFeatures first in a pipeline."
+            )
+        arrays.append(check_array(array, number, axes))
         axes = {name: None if name == free else n for name, n in zip(axes, arrays[0].shape, strict=True)}
     if not arrays:
         raise ValueError("No clips were given.")
@@ -174,5 +180,11 @@ def check_labels(y: Any, n_clips: int) -> np.ndarray:
 
 def check_counts(**values: Any) -> None:
     for name, value in values.items():
-        if not isinstance(value, Integral) or int(value) < 1:
+        if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
             raise ValueError(f"{name} must be a whole number from 1 up, not {value!r}.")
+
+
+def check_flags(**values: Any) -> None:
+    for name, value in values.items():
+        if value not in (True, False):
+            raise ValueError(f"{name} must be True or False, not {value!r}.")

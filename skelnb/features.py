@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .checks import check_clips, check_counts
+from .checks import check_clips, check_counts, check_flags
 from .proportions import Proportions
 from .skeleton import Joint, Skeleton
 from .stored import Stored
@@ -99,6 +99,7 @@ class SkeletonFeatures(Stored, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_counts(n_frames=self.n_frames, window=self.window)
+        check_flags(normalize_bones=self.normalize_bones)
         skeleton = self.skeleton
         clips = check_clips(X, skeleton)
         self.dims_ = clips[0].shape[2]
@@ -114,10 +115,16 @@ class SkeletonFeatures(Stored, TransformerMixin, BaseEstimator):
         """Bone lengths that do not depend on the training clips, if there are any. A picture foreshortens bones."""
         return self.skeleton.lengths if dims == 3 else None
 
+    def needs_units(self) -> bool:
+        """Normalised bones take the unit away, unless the skeleton is in several pieces."""
+        return not self.normalize_bones or self.skeleton.parents.count(-1) > 1
+
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "dims_")
-        # Normalised bones take the unit away, unless the skeleton is in several pieces.
-        clips = self.proportions_.check(X, units=not self.normalize_bones or self.skeleton.parents.count(-1) > 1)
+        return self.encode(self.proportions_.check(X, self.needs_units()))
+
+    def encode(self, clips: Sequence[np.ndarray]) -> np.ndarray:
+        """`transform`, for clips that have passed its checks."""
         if self.bone_lengths_ is not None:
             clips = rescale_bones(clips, self.skeleton, self.bone_lengths_)
         Z = np.empty((len(clips), self.n_frames, len(self.joints_), self.dims_), np.float32)

@@ -1,6 +1,7 @@
 """How a notebook gets its data and settings, shows its results, and stores them in the run's folder."""
 
 import html
+import json
 import os
 import re
 import warnings
@@ -12,13 +13,16 @@ from typing import Any, Self
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from IPython import get_ipython
 from IPython.display import HTML, Markdown, display
 
 from . import cnn, results
+from .checks import check_flags
 from .datasets import Dataset, load_first, load_present
 from .datasets.dataset import Split
-from .evaluation import by_subject, describe, per_class, sample
-from .evaluation.scoring import variant_of
+from .evaluation import by_subject, describe, labels, per_class, sample
+from .evaluation.scoring import variant_of, without_identity
+from .options import parse_value
 from .plots import media
 from .plots.style import stamp, use_style
 from .progress import watch_cells
@@ -69,7 +73,7 @@ class Report:
     notebook : the notebook's number.
     defaults : the data sets to try, best first, if `dataset` is None.
     dataset, read_options : a Dataset, or what `load_dataset` takes and its options.
-    quick, long : the notebook's parameters of those names.
+    quick, long : the notebook's parameters of those names. Read them back as `report.quick` and `report.long`.
     every : use all of `defaults` that are present, as `datasets`. `data` is the first.
     """
 
@@ -86,9 +90,12 @@ class Report:
         use_style()
         watch_cells()
         pd.set_option("display.html.use_mathjax", False, "display.max_colwidth", None, "display.max_rows", 100)
+        dataset, read_options, quick, long = map(_from_papermill, (dataset, read_options, quick, long))
+        check_flags(quick=quick, long=long)
         if read_options and dataset is None:
             raise ValueError("read_options describe your own recordings, so they need `dataset` too.")
         self.quick = quick
+        self.long = long
         self.datasets = []
         if every:
             self.datasets = load_present(defaults[: 1 if quick else None], dataset, **read_options or {})
@@ -97,12 +104,18 @@ class Report:
         flags = {name: True for name, value in {"quick": quick, "long": long}.items() if value}
         self._producer = results.Producer(notebook, f"notebook {notebook}", flags, [d.name for d in self.datasets])
         self._settings: dict[str, Any] = {}
-        self._notes: set[str] = set()  # Shared with the copies that `on` makes.
+        # These are shared with the copies that `on` makes.
+        self._notes: set[str] = set()
+        self._protocols: dict[str, str] = {}  # For each data set, the protocol that `splits` gave last.
+        self._cells: dict[str, Any] = {}  # For each conclusion or notice, the run of a cell that gave it last.
         self._describe(self.datasets[0] if self.datasets else "")
         self._producer.subject = self._variant
         self._producer.register()
         if self.datasets:
             self.announce()
+        committed = results.read_index(results.committed_folder(), notebook)["data"]
+        if quick or (committed and set(self._producer.data) - set(committed)):
+            self._say_changed()
 
     def _describe(self, data: Dataset | str) -> None:
         self.data: Any = data if isinstance(data, Dataset) else None
@@ -131,19 +144,31 @@ class Report:
         say(f"**Data: {plain(self.label)}.** It has {len(data):,} clips of {len(data.classes)} classes.{caveat}")
 
     def confirm(self, holds: Any, conclusion: str) -> None:
-        """Check a conclusion of the notebook's text against this run's results.
+        """Check a conclusion of the notebook's text against this run's results. Nothing, or NaN, confirms nothing.
 
-        A false one is an error under `skelnb check` and `--publish`. Anywhere else the reader may have changed
-        something, so the notebook says, once, that its text describes the defaults.
+        A false one is shown here and noted in the run's index, where it fails `skelnb check` and `--publish`.
         """
-        holds = bool(np.all(holds))
-        if not holds and os.environ.get("SKELNB_STRICT"):
-            raise AssertionError(f"The text says what the results do not show: {conclusion}")
-        committed = results.read_index(results.committed_folder(), self._producer.name)["data"]
-        changed = self.quick or "changed" in self._notes or (committed and set(self._producer.data) - set(committed))
-        if (changed or not holds) and "said" not in self._notes and not os.environ.get("SKELNB_STRICT"):
-            self._notes.add("said")
-            say("**The text describes the default data and settings.** The tables and figures show your own run.")
+        values = np.asarray(holds, object)
+        holds = bool(values.size and not pd.isna(values).any() and values.all())
+        # A cell that runs again replaces its verdict. Within one run of a cell, or of a check, a false one stands.
+        if self._is_repeat(conclusion) or os.environ.get("SKELNB_STRICT"):
+            self._producer.conclusions[conclusion] = holds and self._producer.conclusions.get(conclusion, True)
+        else:
+            self._producer.conclusions[conclusion] = holds
+        self._producer.register()
+        if not holds:
+            say(f"**This run does not show what the text says:** {plain(conclusion)}")
+
+    def _is_repeat(self, text: str) -> bool:
+        """Whether this run of this cell has already given the text."""
+        now = getattr(get_ipython(), "execution_count", None)
+        before, self._cells[text] = self._cells.get(text), now
+        return now is not None and now == before
+
+    def _say_changed(self) -> None:
+        notice = "**The text describes the default data and settings.** The tables and figures show your own run."
+        if not os.environ.get("SKELNB_STRICT") and not self._is_repeat(notice):
+            say(notice)
 
     def require_tensorflow(self) -> None:
         """Without TensorFlow, say that the rest was not run, and stop in a way that papermill counts as success."""
@@ -159,11 +184,15 @@ class Report:
     def setting(self, **parameter: Any) -> Any:
         """The value of one parameter, given by keyword. It is recorded with the run."""
         [(name, value)] = parameter.items()
-        if isinstance(value, Default):
-            value = self.size(value.full, value.quick)
-        elif value != results.read_index(results.committed_folder(), self._producer.name)["parameters"].get(name):
+        is_default = isinstance(value, Default)
+        value = self.size(value.full, value.quick) if is_default else _from_papermill(value)
+        recorded = json.loads(json.dumps(value.tolist() if hasattr(value, "tolist") else value, default=str))
+        committed = results.read_index(results.committed_folder(), self._producer.name)["parameters"]
+        if not is_default and recorded != committed.get(name):
             self._notes.add("changed")
-        self._settings[name] = self._producer.parameters[name] = value
+            self._say_changed()
+        self._settings[name] = value
+        self._producer.parameters[name] = recorded
         self._producer.register()
         return value
 
@@ -171,14 +200,25 @@ class Report:
         """`setting`, for a parameter that lists values to try. A lone value is a list of one."""
         [(name, value)] = parameter.items()
         if not isinstance(value, Default):
-            value = _as_list(value)
+            value = _as_list(_from_papermill(value))
         if not (values := _as_list(self.setting(**{name: value}))):
             raise ValueError(f"{name} needs at least one value.")
         return values
 
+    @property
+    def protocol(self) -> str:
+        """The name of the protocol that `splits` gave last, or else of the data's default."""
+        if self.data is None or not self.data.splits:
+            return ""
+        return self._protocols.get(self._variant, self.data.protocol)
+
     def splits(self, protocol: str | None = None) -> list[Split]:
         """A protocol's (train, test) indices. A quick run keeps a few clips of the first splits."""
-        splits = self.data.splits[protocol or self.data.protocol]
+        protocol = protocol or self.data.protocol
+        if protocol not in self.data.splits:
+            raise ValueError(f"{self.label} has no protocol {protocol!r}. Choose from: {', '.join(self.data.splits)}.")
+        self._protocols[self._variant] = protocol
+        splits = self.data.splits[protocol]
         if not self.quick:
             return splits
         few = splits[:_QUICK_SPLITS]
@@ -229,8 +269,12 @@ class Report:
         plt.close(figure)
         return picture
 
-    def table(self, table: pd.DataFrame, caption: str = "", toy: bool = False) -> None:
-        """Show a table. What its rows share of their method, settings, protocol and data goes in the caption."""
+    def table(self, table: pd.DataFrame, caption: str = "", toy: bool = False, of: Sequence[pd.DataFrame] = ()) -> None:
+        """Show a table. What its rows share of their method, settings, protocol and data goes in the caption.
+
+        For a table that has lost those columns, `of` lists the results of `evaluate` to read them from.
+        """
+        table = without_identity(table)
         about = [name for name in ("method", "settings", "protocol", "data") if name in table.columns]
         shared = {name: table[name].iloc[0] for name in about if table[name].nunique(dropna=False) == 1}
         table = table.drop(columns=list(shared))
@@ -238,6 +282,8 @@ class Report:
             shared["data"] = self._marked(shared["data"]) if "data" in shared else self.label
         whose = "Numbers not marked as quoted are ours." if "quoted" in table.to_string() else "Measured by us."
         source = [f"{name.capitalize()}: {value}." for name, value in shared.items() if value]
+        if len(of):
+            source = [labels.caption(*(run.assign(data=run.data.map(self._marked)) for run in of))]
         ending = "Made-up numbers." if toy else " ".join([*source, whose]) if source else ""
         display(_Shown(table, f"{caption} {ending}".strip()))
 
@@ -254,11 +300,12 @@ class Report:
 
         Rows keep their own `data`, `protocol` and `settings`, as `evaluate` gives them. The report fills in the rest.
         """
-        table = table.reset_index(drop=not any(table.index.names))
-        protocol = protocol or (self.data.protocol if self.data is not None and self.data.splits else "")
+        if _has_row_labels(table) and not any(table.index.names):
+            table = table.rename_axis(["row", *(f"row {n}" for n in range(2, table.index.nlevels + 1))])
+        table = without_identity(table.reset_index(drop=not _has_row_labels(table)))
         table = table.assign(
             data=table["data"].map(self._marked) if "data" in table else self.label,
-            protocol=table.get("protocol", protocol),
+            protocol=table.get("protocol", protocol or self.protocol),
             settings=table.get("settings", describe(self._settings)),
         )
         producer = replace(self._producer, origin=self._producer.origin + " with --long" * long)
@@ -276,13 +323,32 @@ class Report:
 
 
 def _as_list(value: Any) -> list[Any]:
+    value = value.tolist() if hasattr(value, "tolist") else value
     return list(value) if isinstance(value, list | tuple | range) else [value]
+
+
+def _from_papermill(value: Any) -> Any:
+    """papermill's -p leaves `false`, `null`, lists and mappings as text. They are read as `skelnb run` reads them."""
+    is_unread = isinstance(value, str) and re.fullmatch(r"(?is)true|false|null|[\[{].*[\]}]", value)
+    return parse_value(value) if is_unread else value
+
+
+def _has_row_labels(table: pd.DataFrame) -> bool:
+    """Whole numbers without a name are only pandas's own count of the rows."""
+    return any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
+
+
+def _figure(value: float) -> str:
+    """Two decimals, unless they would hide a small number, or alter a small setting such as 0.025."""
+    short = f"{round(value, 12):.2g}"
+    is_lost = abs(value) < 0.005 or (abs(value) < 0.1 and float(short) == value)
+    return short if is_lost and float(short) else f"{value:.2f}"
 
 
 class _Shown:
     def __init__(self, table: pd.DataFrame, caption: str) -> None:
         self.table, self.caption = table, caption
-        self.options = {"index": any(table.index.names), "na_rep": "", "float_format": "{:.2f}".format}
+        self.options = {"index": _has_row_labels(table), "na_rep": "", "float_format": _figure}
 
     def __repr__(self) -> str:
         return f"{self.table.to_string(**self.options)}\n{self.caption}"

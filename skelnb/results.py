@@ -4,10 +4,13 @@ A run folder's figures/ holds a file for each item and data set, such as `chang2
 and an index for each notebook, such as `05.json`. The committed figures/ has the same form.
 """
 
+import io
 import json
 import os
 import re
+import sqlite3
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,8 +23,12 @@ from .files import SERIES, write_whole
 Measures = Mapping[str, float | str | None]
 PROVENANCE = ("data", "protocol", "settings", "origin")
 _FORMULA = r"(?=[=+\-@\t\r])"  # A spreadsheet would run text that starts so.
-_LATEX = {"κ": r"\kappa", "∞": r"\infty", "−": "-", "×": r"\times", "²": "^2", "≤": r"\le", "±": r"\pm"}
-_LATEX |= {sign: sign for sign in "<>"}
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+_SIGNS = f"{_GREEK} Gamma Delta Theta Lambda Pi Sigma Phi Psi Omega infty times le ge pm to approx".split()
+_MATHS = {sign: rf"\{name}" for sign, name in zip("αβγδεζηθικλμνξπρστφχψωΓΔΘΛΠΣΦΨΩ∞×≤≥±→≈", _SIGNS, strict=True)}
+_MATHS |= {"−": "-", "²": "^2", "<": "<", ">": ">", "|": "|"}
+_LATEX = {sign: f"${macro}$" for sign, macro in _MATHS.items()} | {sign: rf"\{sign}" for sign in "&%$#_{}"}
+_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "}
 
 
 @dataclass
@@ -33,6 +40,7 @@ class Producer:
     parameters: dict[str, Any] = field(default_factory=dict)
     data: list[str] = field(default_factory=list)
     subject: str = ""  # The data that this run is about, as its files' names end.
+    conclusions: dict[str, bool] = field(default_factory=dict)  # Whether each sentence that was checked holds.
 
     def register(self, file: str = "", **record: Any) -> None:
         """Note the parameters, and any new file, in the run's index.
@@ -44,7 +52,9 @@ class Producer:
         if file:
             files = {f: r for f, r in files.items() if r["item"] != record["item"] or r.get("data") == self.subject}
             files[file] = record | {"data": self.subject}
-        write_index(folder, self.name, {"parameters": self.parameters, "data": self.data, "files": files})
+        false = [sentence for sentence, holds in self.conclusions.items() if not holds]
+        index = {"parameters": self.parameters, "data": self.data, "files": files}
+        write_index(folder, self.name, index | {"false": false, "confirmed": len(self.conclusions) - len(false)})
 
     def write(self, item: str, variant: str, contents: Mapping[str, bytes | str | pd.DataFrame], **facts: Any) -> None:
         """Store an item in each of some formats, by suffix. The first is indexed."""
@@ -65,10 +75,11 @@ def committed_folder() -> Path:
 
 
 def read_index(folder: Path, producer: str) -> dict[str, Any]:
-    """A producer's `parameters`, its `data` sets, and a record for each of its `files` in a folder of results."""
+    """A producer's `parameters`, `data` sets and `files`; its `false` conclusions, and how many were `confirmed`."""
+    empty = {"parameters": {}, "data": [], "files": {}, "false": [], "confirmed": 0}
     path = folder / f"{producer}.json"
     try:
-        return json.loads(path.read_bytes()) if path.exists() else {"parameters": {}, "data": [], "files": {}}
+        return empty | json.loads(path.read_bytes()) if path.exists() else empty
     except ValueError as error:
         raise ValueError(f"{path} is damaged ({error}). Delete it, and run {producer} again.") from None
 
@@ -78,12 +89,28 @@ def write_index(folder: Path, producer: str, index: Mapping[str, Any]) -> None:
     write_whole(folder / f"{producer}.json", f"{text}\n")
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def _number(value: float, decimals: int = 3) -> str:
+    """With a fixed number of decimals, unless that would change it."""
+    return text if float(text := f"{value:.{decimals}f}") == value else f"{value:.10g}"
+
+
+def _rounded(value: Any, decimals: int = 3) -> Any:
+    """To some decimals or, for a small number, to as many significant digits."""
+    if not isinstance(value, float):
+        return value
+    return round(value, decimals) if abs(value) >= 0.1 else float(f"{round(value, 12):.{decimals}g}")
+
+
+def _csv(table: pd.DataFrame) -> str:
     def as_text(cell: Any) -> Any:
         return f"'{cell}" if isinstance(cell, str) and re.match(_FORMULA, cell) else cell
 
     safe = table.map(as_text).rename(columns=as_text)
-    write_whole(path, safe.to_csv(index=False, float_format="%.3f", lineterminator="\n"))
+    return safe.to_csv(index=False, float_format=_number, lineterminator="\n")
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    write_whole(path, _csv(table))
 
 
 def read_csv(path: Path, text: Sequence[str] = ()) -> pd.DataFrame:
@@ -96,21 +123,30 @@ def read_csv(path: Path, text: Sequence[str] = ()) -> pd.DataFrame:
     return table.map(unmarked).rename(columns=unmarked)
 
 
-def _latex(table: pd.DataFrame) -> str:
-    """A booktabs table. Whatever of its provenance the rows share, or each method's rows do, goes in a last line."""
-    shared = [name for name in (*PROVENANCE, "baseline") if name in table and table[name].nunique() <= 1]
+def latex(table: pd.DataFrame, notes: Sequence[str]) -> str:
+    """A booktabs table with its first column on the left, and a line of notes below it."""
+
+    def text(cell: Any) -> str:
+        plain = "" if pd.isna(cell) else _number(cell, 2) if isinstance(cell, float) else str(cell)
+        return plain.translate(str.maketrans(_LATEX))
+
+    # The braces stop LaTeX from reading a [ or * that starts a row as an option of the line break before it.
+    head, *body = ("{}" + " & ".join(map(text, row)) + r" \\" for row in [table.columns, *table.astype(object).values])
+    start = r"\begin{tabular}{l" + "r" * (table.shape[1] - 1) + "}"
+    note = r"\par{\footnotesize " + text("; ".join(notes)) + "}"
+    return "\n".join([start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", "", note, ""])
+
+
+def _with_provenance(table: pd.DataFrame, measures: Measures) -> str:
+    """As LaTeX. Whatever of its provenance the rows share, or each method's rows do, goes in the notes."""
+    shared = [name for name in PROVENANCE if table[name].nunique() <= 1]
     notes = [f"{name}: {value}" for name in shared for value in table[name].dropna().unique() if value]
     for name, key in (("settings", "method"), ("protocol", "data")):
         if name not in shared and key in table and (table.groupby(key)[name].nunique() <= 1).all():
             shared.append(name)
             notes += [f"{owner}: {value}" for owner, value in table[[key, name]].drop_duplicates().values if value]
-    note = "; ".join(notes)
-    columns = [name for name in dict.fromkeys(["data", *table]) if name not in shared]
-    body = table[columns].style.format(escape="latex", precision=2, na_rep="").hide()
-    text = body.format_index(escape="latex", axis=1).to_latex(hrules=True)
-    note = pd.DataFrame([[note]]).style.format(escape="latex").hide().hide(axis=1).to_latex().splitlines()[1]
-    text += "\n\\par{\\footnotesize " + note.removesuffix(" \\\\") + "}\n"
-    return text.translate({ord(sign): f"${macro}$" for sign, macro in _LATEX.items()})
+    table = table.assign(**{name: table[name].map(lambda value: _rounded(value, 2)) for name in measures})
+    return latex(table[[name for name in dict.fromkeys(["data", *table]) if name not in shared]], notes)
 
 
 def write_table(
@@ -121,6 +157,7 @@ def write_table(
     measures: Measures,
     remarks: Sequence[str] = (),
     long: bool = False,
+    tex: str | None = None,
 ) -> None:
     """Store a table in the run folder, as CSV and LaTeX. It must say its `data`; `variant` ends the file's name."""
     named = ["data", *measures, *remarks, *(column for column in measures.values() if isinstance(column, str))]
@@ -129,12 +166,21 @@ def write_table(
     table = table.assign(**{name: table.get(name, "") for name in ("protocol", "settings")}, origin=producer.origin)
     table = table[[*(name for name in table if name not in PROVENANCE), *PROVENANCE]]
     text = [name for name in table if name not in PROVENANCE and pd.api.types.infer_dtype(table[name]) == "string"]
+    table = table.assign(**{name: table[name].map(_rounded) for name in (*measures, *remarks)})
     facts = {"measures": dict(measures), "remarks": list(remarks), "text": text, "long": long}
-    producer.write(item, variant, {"csv": table, "tex": _latex(table)}, **facts)
+    producer.write(item, variant, {"csv": table, "tex": tex or _with_provenance(table, measures)}, **facts)
+    _add_to_history(item, _csv(table))
+
+
+def _add_to_history(item: str, csv: str) -> None:
+    """Rows are joined as text, so that none changes, and a row that is there already keeps its place."""
     path = _history_path(item)
-    earlier = [read_csv(path, text)] if path.exists() else []
-    rows = pd.concat([*earlier, table], ignore_index=True).infer_objects().round(3)
-    write_csv(rows[~rows.astype(object).fillna("").map(str).duplicated(keep="last")], path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path.with_name(".lock"), timeout=60)) as lock:
+        lock.execute("BEGIN EXCLUSIVE")  # A lock that works on every system, and ends with its process.
+        texts = [path.read_text("utf-8"), csv] if path.exists() else [csv]
+        tables = [pd.read_csv(io.StringIO(text), dtype=str, na_filter=False) for text in texts if text.strip()]
+        write_whole(path, pd.concat(tables).fillna("").drop_duplicates().to_csv(index=False, lineterminator="\n"))
 
 
 def _history_path(item: str) -> Path:
@@ -143,7 +189,7 @@ def _history_path(item: str) -> Path:
 
 def history(item: str) -> pd.DataFrame:
     """Every different row that has been stored under a name in this run folder, oldest first."""
-    return read_csv(_history_path(item))
+    return read_csv(_history_path(item), [name for record in find(item)[0].values() for name in record["text"]])
 
 
 def find(item: str, extension: str = "csv", committed: bool = False) -> tuple[dict[Path, Any], str]:

@@ -12,7 +12,6 @@ from sklearn.svm import SVC
 import skelnb
 from skelnb import cache
 from skelnb.evaluation import flatten
-from skelnb.evaluation.scoring import digest
 from skelnb.files import write_whole
 from skelnb.skeleton import NamedClip
 
@@ -61,7 +60,7 @@ def test_nothing_is_remembered_once_the_source_differs_from_what_was_imported(tm
 def test_renamed_joints_are_other_data(toy):
     names = toy.skeleton.joints
     first, second = (replace(toy, clips=[NamedClip(c, order) for c in toy.clips]) for order in (names, names[::-1]))
-    assert digest(first) != digest(second)
+    assert first.digest() != second.digest()
 
 
 def test_a_failed_write_keeps_the_earlier_file_and_leaves_no_draft(tmp_path, monkeypatch):

@@ -186,7 +186,7 @@ def _load_benchmark(name: str) -> Dataset:
         data.note = f"{data.note} {entry.note}".strip()
     if not data.splits and (folds := data.folds()):
         data.splits["held-out folds"] = folds
-    return data
+    return data.as_benchmark()
 
 
 def _download(name: str) -> Path:

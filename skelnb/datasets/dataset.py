@@ -1,22 +1,26 @@
 """The Dataset record and its honest splits."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
 from hashlib import sha256
+from itertools import combinations
+from math import comb
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from ..checks import LARGEST_VALUE
+from ..checks import LARGEST_VALUE, check_counts
 from ..features import typical_lengths
 from ..repair import place_unseen_joints, repair, typical_pose, with_gaps
 from ..skeleton import Skeleton
 from .folds import deal
 
 Split = tuple[np.ndarray, np.ndarray]
+_MOST_HALVINGS = 20_000
+_LARGE_SET = 2000  # With more clips than this, a score varies little between splits, and each split is slow.
 
 
 class Recording(NamedTuple):
@@ -38,6 +42,7 @@ class Dataset:
     `note` sums up both. `frame_labels` holds the label column of uncut recordings, with "" where it is empty.
     `frame_rates` holds each clip's frames a second, where its file says so.
     `options` holds, as plain JSON values, the options of `load_dataset` that read new files in the same way.
+    `as_loaded` is the `digest` that a catalogue set had when it was loaded.
     """
 
     name: str
@@ -57,6 +62,7 @@ class Dataset:
     frame_labels: list[np.ndarray] | None = None
     options: dict[str, Any] = field(default_factory=dict)
     frame_rates: list[float | None] | None = None
+    as_loaded: str = ""
 
     def __len__(self) -> int:
         return len(self.clips)
@@ -104,11 +110,22 @@ class Dataset:
         """The first clip of each class."""
         return {label: self.clips[np.argmax(self.labels == label)] for label in self.classes}
 
-    @cached_property
+    @property
     def originals(self) -> np.ndarray:
         """For each clip, the index of the first clip that is identical to it."""
+        middles = [clip[len(clip) // 2].tobytes() for clip in self.clips]  # Enough to tell most clips apart.
+        counts = Counter(middles)
+        keys = [key if counts[key] == 1 else clip.tobytes() for key, clip in zip(middles, self.clips, strict=True)]
         first: dict[bytes, int] = {}
-        return np.array([first.setdefault(sha256(clip.tobytes()).digest(), n) for n, clip in enumerate(self.clips)])
+        return np.array([first.setdefault(key, n) for n, key in enumerate(keys)])
+
+    def digest(self) -> str:
+        """Changes with any label, subject, coordinate or name of a joint."""
+        clips = [(clip.shape, clip.dtype.str, getattr(clip, "joints", None)) for clip in self.clips]
+        content = sha256(repr((self.labels.tolist(), np.asarray(self.subjects).tolist(), clips)).encode())
+        for clip in self.clips:
+            content.update(np.ascontiguousarray(clip).data)
+        return content.hexdigest()[:16]
 
     def fingerprint(self) -> str:
         """A digest of the parsed content, whatever archive it came in."""
@@ -118,14 +135,44 @@ class Dataset:
         return digest.hexdigest()[:16]
 
     def split_by(self, is_train: np.ndarray) -> Split:
-        return self._without_copies(np.flatnonzero(is_train), np.flatnonzero(~is_train))
+        return self._without_copies([(np.flatnonzero(is_train), np.flatnonzero(np.logical_not(is_train)))])[0]
 
     def folds(self, indices: np.ndarray | None = None, n_folds: int = 5) -> list[Split]:
         """Cross-validation within some clips, holding out subjects or else runs of recordings."""
         indices = np.arange(len(self)) if indices is None else np.asarray(indices)
         folds = deal(self.labels[indices], None if self.subjects is None else self.subjects[indices], n_folds)
-        splits = [self._without_copies(indices[folds != k], indices[folds == k]) for k in range(n_folds)]
+        splits = self._without_copies([(indices[folds != k], indices[folds == k]) for k in range(n_folds)])
         return [(train, test) for train, test in splits if len(train) and len(test)]
+
+    def halvings(self, n_splits: int | None = None, seed: int = 0) -> list[Split]:
+        """Ways to train on half the subjects: all, or a sample in which each is followed by its complement.
+
+        >>> from skelnb import load_dataset
+        >>> len(load_dataset("synthetic", n_classes=2, n_subjects=4).halvings())
+        6
+        """
+        if self.subjects is None or len(people := np.unique(self.subjects)) < 2:
+            raise ValueError(f"{self.title} does not have two subjects.")
+        half = len(people) // 2
+        ways = comb(len(people), half)
+        n_splits = ways if n_splits is None else n_splits
+        check_counts(n_splits=n_splits)
+        if min(n_splits, ways) > _MOST_HALVINGS:
+            raise ValueError(f"{len(people)} subjects can be halved in {ways:,} ways. Ask for a few, such as 20.")
+        chosen = dict.fromkeys(map(frozenset, combinations(people, half))) if n_splits >= ways else {}
+        rng = np.random.default_rng(seed)
+        while len(chosen) < min(n_splits, ways):
+            drawn = rng.permutation(people)
+            chosen |= dict.fromkeys([frozenset(drawn[:half]), frozenset(drawn[half:])])
+        masks = [np.isin(self.subjects, list(trained)) for trained in list(chosen)[:n_splits]]
+        return self._without_copies([(np.flatnonzero(mask), np.flatnonzero(~mask)) for mask in masks])
+
+    def as_benchmark(self) -> Self:
+        """Add the protocol "halvings", which all benchmarks share, and note the content that the name stands for."""
+        if self.splits and self.subjects is not None and len(set(self.subjects)) > 1:
+            self.splits["halvings"] = self.halvings(4 if len(self) > _LARGE_SET else 20)
+        self.as_loaded = self.digest()
+        return self
 
     def with_reference_body(self) -> Self:
         """Give the skeleton the first performer's bone lengths, so that normalised features serve every split."""
@@ -134,8 +181,9 @@ class Dataset:
         self.skeleton.lengths = typical_lengths(self.clips_at(first), self.skeleton).tolist()
         return self
 
-    def _without_copies(self, train: np.ndarray, test: np.ndarray) -> Split:
-        return train[~np.isin(self.originals[train], self.originals[test])], test
+    def _without_copies(self, splits: Sequence[Split]) -> list[Split]:
+        originals = self.originals
+        return [(train[~np.isin(originals[train], originals[test])], test) for train, test in splits]
 
 
 def assemble(

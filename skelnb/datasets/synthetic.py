@@ -54,7 +54,7 @@ def make_synthetic(n_classes: int = 12, n_subjects: int = 8, n_repeats: int = 3,
     if n_subjects > 1 and data.subjects is not None:
         data.splits["held-out subjects"] = data.folds(n_folds=4)
         data.splits["odd-even"] = [data.split_by(data.subjects % 2 == 1)]
-    return data
+    return data.as_benchmark()
 
 
 def _habit(name: str, rng: np.random.Generator) -> dict[str, np.ndarray]:

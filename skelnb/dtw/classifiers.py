@@ -16,15 +16,17 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import as_clips, check_array, check_arrays, check_counts, check_labels, select_columns
+from ..checks import as_clips, check_array, check_arrays, check_counts, check_flags, check_labels, select_columns
 from ..stored import Stored
 from .alignment import prealign, split_into_modes
 from .fast.kdtree import KDTreeSearch
 from .fast.neighbours import NeighbourSearch
 from .fast.pruned import PrunedSearch
 from .fast.sketch import principal_axes
-from .search import BruteSearch, OwnSearch, Search
+from .search import BruteSearch, OwnSearch, Search, with_portable_distance
 from .warping import NO_BAND, cost_matrix, warp
+
+_SMALLEST_SCALE = 1e-15  # Squares of differences must fit in float32.
 
 
 class Match(NamedTuple):
@@ -74,9 +76,11 @@ class _WarpingClassifier(Stored, ClassifierMixin, BaseEstimator):
 
     def radius(self) -> int:
         """`band`, as the searches take it."""
-        if self.band is not None and (not isinstance(self.band, Integral) or self.band < 0):
+        if self.band is not None and (
+            isinstance(self.band, bool) or not isinstance(self.band, Integral) or self.band < 0
+        ):
             raise ValueError(f"band must be None, or a whole number of frames from 0 up, not {self.band!r}.")
-        return NO_BAND if self.band is None else int(self.band)
+        return NO_BAND if self.band is None else min(int(self.band), NO_BAND)
 
     def _check_options(self) -> None:
         self.radius()
@@ -92,6 +96,8 @@ class _WarpingClassifier(Stored, ClassifierMixin, BaseEstimator):
 
     def _set_origin(self, clips: Sequence[np.ndarray]) -> None:
         self.n_frames_, self.n_features_in_ = clips[0].shape
+        if 0 < max(np.abs(clip).max() for clip in clips) < _SMALLEST_SCALE:
+            raise ValueError(f"Every value is below {_SMALLEST_SCALE:g}, so its square is lost. Use a smaller unit.")
         # Centred before the cast to float32, data far from the origin keeps its precision.
         self.centre_ = np.mean([clip[len(clip) // 2] for clip in clips], axis=0, dtype=float).astype(np.float32)
 
@@ -222,12 +228,6 @@ class DADTWClassifier(_WarpingClassifier):
         self.search_ = self._new_search(clips)
         return self._add(clips, labels)
 
-    def set_params(self, **params: Any) -> Self:
-        super().set_params(**params)
-        if isinstance(getattr(self, "search_", None), KDTreeSearch):  # The same trees serve any kappa.
-            self.search_.max_checks = self.max_checks
-        return self
-
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """Add clips, of known or new classes, rebuilding only their classes. `classes` is not needed."""
         if not hasattr(self, "search_"):
@@ -250,6 +250,7 @@ class DADTWClassifier(_WarpingClassifier):
     def _check_options(self) -> None:
         super()._check_options()
         check_counts(n_modes=self.n_modes, max_iter=self.max_iter)
+        check_flags(prealign=self.prealign)
         if self.search not in ("pruned", "brute", "kdtree"):
             raise ValueError(f"search must be 'pruned', 'brute' or 'kdtree', not {self.search!r}.")
         if self.max_checks is not None:
@@ -263,6 +264,19 @@ class DADTWClassifier(_WarpingClassifier):
                 "Your own `distance` does its own warping, so it cannot take `band` or search='kdtree'. "
                 "For a band, give `warp` infinite cells outside it."
             )
+
+    def _fill(self, out: np.ndarray, X: Any, answer: Callable[[np.ndarray], Any]) -> None:
+        has_trees = isinstance(self.search_, KDTreeSearch)
+        if has_trees != (self.search == "kdtree") or isinstance(self.search_, OwnSearch) == (self.distance is None):
+            raise ValueError("`search` or `distance` was changed after `fit`. Fit the model again.")
+        if has_trees:  # The same trees serve any kappa.
+            self.search_.max_checks = self.max_checks
+        if self.distance is not None:
+            self.search_.distance = self.distance
+        super()._fill(out, X, answer)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return with_portable_distance(super().__getstate__()) if "search_" in vars(self) else super().__getstate__()
 
     def _match(self, x: np.ndarray, g: int) -> Match:
         points = self.search_.points[:, self.search_.starts[g] : self.search_.starts[g + 1]]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any
 
+import joblib
 import numpy as np
 
 from ..stored import Stored
@@ -56,12 +57,22 @@ class Search(Stored, ABC):
         return int(self.distances(x, band).argmin())
 
 
+def with_portable_distance(state: dict[str, Any]) -> dict[str, Any]:
+    """Another process may lack a notebook's function, so a pickle holds its code."""
+    if state["distance"] is None:
+        return state
+    return state | {"distance": joblib.wrap_non_picklable_objects(state["distance"], keep_wrapper=False)}
+
+
 class OwnSearch(Search):
     """Asks a user's function for the distance to each group."""
 
     def __init__(self, distance: Callable[[np.ndarray, np.ndarray], float]) -> None:
         super().__init__()
         self.distance = distance
+
+    def __getstate__(self) -> dict[str, Any]:
+        return with_portable_distance(super().__getstate__())
 
     def index(self, points: np.ndarray) -> list[np.ndarray]:
         return []

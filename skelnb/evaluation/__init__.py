@@ -1,7 +1,7 @@
 """Protocols, sweeps and scores. docs/evaluation.md shows them at work."""
 
 from .comparison import compare, our_methods
-from .labels import describe, method_name
+from .labels import about, caption, describe, method_name, protocol_name
 from .protocols import halvings, per_class, sample
 from .scoring import (
     accuracy_interval,
@@ -19,8 +19,10 @@ from .sweeps import choose, evaluate, fit_all, flatten, selection, sweep
 from .timing import ms_per_clip, timed
 
 __all__ = [
+    "about",
     "accuracy_interval",
     "by_subject",
+    "caption",
     "choose",
     "compare",
     "describe",
@@ -37,6 +39,7 @@ __all__ = [
     "paired_difference",
     "per_class",
     "predictions",
+    "protocol_name",
     "sample",
     "scores",
     "selection",

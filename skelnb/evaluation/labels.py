@@ -1,17 +1,21 @@
-"""Names for results, read from the objects that were run, so that a label cannot part from its number."""
+"""Names for results, read from the objects that were run. They are for reading: no score is grouped by one."""
 
 import inspect
+import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..datasets.dataset import Dataset, Split
+from ..skeleton import Skeleton
 
 _SYMBOLS = {"n_frames": "M", "window": "W", "n_modes": "K", "max_checks": "κ"}
 _ALWAYS_SHOWN = ("n_frames", "window")
 _NEVER_SHOWN = ("skeleton", "verbose", "n_jobs", "func")
+_USUAL_STEPS = ("SkeletonFeatures", "SkeletonImages", "flatten")
 _METHODS = {
     "DTWNNClassifier": "DTW-NN",
     "KNeighborsClassifier": "kNN",
@@ -36,27 +40,39 @@ def method_name(model: Any) -> str:
     if kind == "DADTWClassifier":
         return f"DA-DTW (K = {last.n_modes}) {'with' if last.prealign else 'without'} pre-aligning"
     if kind == "SVC":
-        return f"SVM-{str(getattr(last.kernel, 'metric', last.kernel)).upper()}"
+        return f"SVM-{_word(getattr(last.kernel, 'metric', last.kernel)).upper()}"
     return _METHODS.get(kind, kind)
 
 
 def _word(value: Any) -> str:
-    """A value without a comma, which would end a setting."""
-    return " ".join(getattr(value, "__name__", str(value)).replace(",", " ").split())
+    """A value without a memory address, and without a comma, which would end a setting."""
+    if isinstance(value, partial):
+        arguments = [*map(_word, value.args), *(f"{name}={_word(each)}" for name, each in value.keywords.items())]
+        return f"{_word(value.func)}({' '.join(arguments)})"
+    text = re.sub(r" at 0x\w+", "", getattr(value, "__name__", str(value)))
+    return " ".join(text.replace(",", " ").split())
 
 
-def describe(model: Any) -> str:
-    """A model's settings in words: M, W, and whatever is not at its default. Or those in a dict, as a grid has them.
+def describe(model: Any, skeleton: Skeleton | None = None) -> str:
+    """A model in words: M, W, any further step, and whatever is not at its default. Or the settings in a dict.
 
-    >>> from skelnb import Skeleton, SkeletonFeatures
+    Given the data's `skeleton`, it also says if the model has another.
+
+    >>> from skelnb import SkeletonFeatures
     >>> describe(SkeletonFeatures(Skeleton.points(2), window=4, normalize_bones=True))
     'M=32, W=4, normalize_bones=True'
     """
     if isinstance(model, Mapping):
-        return ", ".join(f"{name.split('__')[-1]}={value}" for name, value in model.items())
+        return ", ".join(f"{name.split('__')[-1]}={_word(v) if callable(v) else v}" for name, v in model.items())
     words = []
-    for step in _steps(model):
+    steps = _steps(model)
+    for step in steps:
         values = step.get_params(deep=False)
+        kind = _word(values.get("func") or type(step))
+        if step is not steps[-1] and kind not in _USUAL_STEPS:
+            words.append(f"with {kind}")
+        if skeleton is not None and values.get("skeleton") not in (None, skeleton):
+            words.append("with its own skeleton")
         for name, parameter in inspect.signature(type(step)).parameters.items():
             value = _word(values.get(name, parameter.default))
             if name in _ALWAYS_SHOWN or (name not in _NEVER_SHOWN and value != _word(parameter.default)):
@@ -74,30 +90,57 @@ def protocol_name(data: Dataset, splits: Sequence[Split]) -> str:
     for name, known in data.splits.items():
         if all(any(lies_in(split, other) for other in known) for split in splits):
             if all(any(lies_in(other, split) for split in splits) for other in known):
-                return name
+                return name + leak_note(data, splits)
             parts.append(f"part of {name}")
-    return parts[0] if parts else f"{len(splits)} custom split{'s' * (len(splits) != 1)}"
+    custom = "1 custom split" if len(splits) == 1 else f"{len(splits)} custom splits"
+    return [*parts, custom][0] + leak_note(data, splits)
 
 
-def settings_of(predicted: pd.DataFrame) -> dict[str, str]:
-    """Each setting of some predictions in words. One that differs between their splits was chosen."""
-    words: dict[str, str] = {}
-    for word in (word for text in predicted.settings.unique() for word in text.split(", ") if word):
-        name = word.partition("=")[0]
-        words[name] = word if words.get(name, word) == word else f"chosen {name}"
-    return words
+def leak_note(data: Dataset, splits: Sequence[Split]) -> str:
+    """What a protocol's name must add if a test clip, or an exact copy of one, is also a training clip."""
+    originals = data.originals
+    leaked = sum(np.isin(originals[test], originals[train]).sum() for train, test in splits)
+    return f" ({leaked} of {sum(len(test) for _, test in splits)} test clips were also trained on)" if leaked else ""
+
+
+def settings_of(predicted: pd.DataFrame) -> list[str]:
+    """Each setting of one model's predictions in words. One that differs between their splits was chosen."""
+    splits = [text.split(", ") for text in predicted.settings.unique()]
+    words = [word for own in splits for word in own if word]
+    chosen = {word: f"chosen {word.partition('=')[0]}" for word in words if any(word not in own for own in splits)}
+    return list(dict.fromkeys(chosen.get(word, word) for word in words))
+
+
+def about(predicted: pd.DataFrame) -> dict[str, str]:
+    """One model's `method`, `settings`, `data` and `protocol` in words, as far as its predictions hold them."""
+    names = [name for name in ("method", "settings", "data", "protocol") if name in predicted]
+    labels = {name: " and ".join(map(str, predicted[name].unique())) for name in names}
+    return labels | {"settings": ", ".join(settings_of(predicted))}
+
+
+def caption(*runs: pd.DataFrame) -> str:
+    """A sentence that says what some results of `evaluate` are: each one's model, and their data and protocol."""
+    models: dict[str, list[str]] = {}
+    for labels in map(about, runs):
+        model = f"{labels['method']} ({labels['settings']})".removesuffix(" ()")
+        models.setdefault(f"{labels['data']}, protocol {labels['protocol']}", []).append(model)
+    return " ".join(f"{'; '.join(dict.fromkeys(own))} on {place}." for place, own in models.items())
 
 
 def contrast(a: pd.DataFrame, b: pd.DataFrame) -> tuple[str, str]:
     """What tells two tables of predictions apart, such as "W=4 against W=1", and the settings that they share."""
     settings = [settings_of(a), settings_of(b)]
-    methods = [" and ".join(run.method.unique()) for run in (a, b)]
-    shared = [word for word in settings[0].values() if word in settings[1].values()]
+    methods = [about(run)["method"] for run in (a, b)]
+    shared = [word for word in settings[0] if word in settings[1]]
     if methods[0] == methods[1]:
         shared.insert(0, methods[0])
     sides = []
     for method, words in zip(methods, settings, strict=True):
-        in_name = ("K", "prealign") if method.startswith("DA-DTW") else ()
-        own = [method, *(word for name, word in words.items() if name not in in_name)]
-        sides.append(", ".join(word for word in own if word not in shared) or "the default")
-    return " against ".join(sides), ", ".join(shared)
+        in_name = ("K=", "prealign=") if method.startswith("DA-DTW") else ()
+        own = [method, *(word for word in words if not word.startswith(in_name))]
+        sides.append(", ".join(word for word in own if word not in shared))
+    if not any(sides):  # Such as a function that was edited under one name.
+        same = "model" in a and "model" in b and set(a.model) == set(b.model)
+        return f"{methods[0]} against itself" if same else "one version against another", ", ".join(shared)
+    absent = "without" if "".join(sides).startswith("with ") else "the default"
+    return " against ".join(side or absent for side in sides), ", ".join(shared)

@@ -1,7 +1,6 @@
-"""Ways to pick clips: halvings of the subjects, and seeded samples."""
+"""Ways to pick clips: halvings of the subjects, seeded samples, and the check of any splits."""
 
-from itertools import combinations
-from math import comb
+from typing import Any
 
 import numpy as np
 
@@ -9,23 +8,32 @@ from ..datasets.dataset import Dataset, Split
 
 
 def halvings(data: Dataset, n_splits: int | None = None, seed: int = 0) -> list[Split]:
-    """Ways to train on half the subjects: all, or a sample in which each is followed by its complement.
+    """Ways to train on half the subjects: all, or a sample in which each is followed by its complement."""
+    return data.halvings(n_splits, seed)
 
-    >>> from skelnb import load_dataset
-    >>> len(halvings(load_dataset("synthetic", n_classes=2, n_subjects=4)))
-    6
-    """
-    if data.subjects is None or len(people := np.unique(data.subjects)) < 2:
-        raise ValueError(f"{data.title} does not have two subjects.")
-    half, rng = len(people) // 2, np.random.default_rng(seed)
-    if n_splits is None or n_splits >= comb(len(people), half):
-        chosen = dict.fromkeys(map(frozenset, combinations(people, half)))
-    else:
-        chosen = {}
-        while len(chosen) < n_splits:
-            drawn = rng.permutation(people)
-            chosen |= dict.fromkeys([frozenset(drawn[:half]), frozenset(drawn[half:])])
-    return [data.split_by(np.isin(data.subjects, list(trained))) for trained in chosen]
+
+def check_splits(data: Dataset, splits: Any) -> list[Split]:
+    """Splits as pairs of index arrays. A side may be given as a Boolean mask."""
+    splits = [] if isinstance(splits, str) else list(splits)
+    if not splits or any(not np.iterable(split) or [np.ndim(side) for side in split] != [1, 1] for split in splits):
+        raise ValueError("splits must be a list of (train, test) pairs, such as data.splits[name] or [(train, test)].")
+    checked = [(check_indices(data, train), check_indices(data, test)) for train, test in splits]
+    if any(len(np.unique(test)) < len(test) for _, test in checked):
+        raise ValueError("A split tests one clip twice. List each test clip once.")
+    return checked
+
+
+def check_indices(data: Dataset, side: Any) -> np.ndarray:
+    side = np.asarray(side)
+    if side.dtype != bool and len(side) == len(data) > 2 and np.isin(side, (0, 1)).all():
+        raise ValueError("These 0s and 1s would mean clips 0 and 1. If they are a mask, use mask.astype(bool).")
+    try:
+        indices = np.arange(len(data))[side] if len(side) else side
+    except IndexError as error:
+        raise ValueError(f"A split does not fit the {len(data)} clips of {data.title}: {error}.") from None
+    if not len(indices):
+        raise ValueError("A split has no training clips, or no test clips.")
+    return indices
 
 
 def sample(indices: np.ndarray, n: int, seed: int = 0) -> np.ndarray:

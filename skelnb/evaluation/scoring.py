@@ -1,7 +1,6 @@
 """Tables of predictions, and the scores and intervals that follow from them."""
 
-from collections.abc import Mapping
-from hashlib import sha256
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,34 +8,27 @@ import pandas as pd
 from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
-from ..datasets import CATALOGUE, Dataset
-from .labels import contrast, settings_of
+from ..datasets import Dataset
+from .labels import about, contrast
 
 _LABELS = ("method", "settings", "data", "protocol")
+IDENTITY = ("model", "content", "splits")  # Digests of what made a result: the whole model, its data and its splits.
 # Test subjects share their training clips, so a plain t interval covers only about 90% of the time. Notebook 09
 # measures the coverage with the variance multiplied by this.
 SHARED_TRAINING = 1.5
 
 
-def digest(data: Dataset) -> str:
-    """Changes with any label, coordinate or name of a joint."""
-    clips = [(clip.shape, getattr(clip, "joints", None)) for clip in data.clips]
-    content = sha256(repr((data.labels.tolist(), clips)).encode())
-    for clip in data.clips:
-        content.update(np.ascontiguousarray(clip).data)
-    return content.hexdigest()[:16]
-
-
 def variant_of(data: Dataset) -> str:
-    """What ends the names of a data set's files. Two folders of recordings may share a name, so theirs has a digest."""
-    return data.name if data.name.startswith((*CATALOGUE, "synthetic")) else f"{data.name}-{digest(data)[:6]}"
+    """What ends the names of a data set's files. Only a catalogue set as it was loaded is known by its name alone."""
+    content = data.digest()
+    return data.name if content == data.as_loaded else f"{data.name}-{content[:6]}"
 
 
 def predictions(data: Dataset, test: np.ndarray, predicted: np.ndarray, content: str | None = None) -> pd.DataFrame:
-    """A row for each test clip of one split. `content` is `digest(data)`, if that is at hand."""
+    """A row for each test clip of one split. `content` is `data.digest()`, if that is at hand."""
     subjects = None if data.subjects is None else data.subjects[test]
     table = pd.DataFrame({"clip": test, "subject": subjects, "truth": data.labels[test], "predicted": predicted})
-    return table.assign(correct=table.truth == table.predicted, split=1, settings="", content=content or digest(data))
+    return table.assign(correct=table.truth == table.predicted, split=1, settings="", content=content or data.digest())
 
 
 def stack(results: Mapping[Any, pd.DataFrame], *names: str) -> pd.DataFrame:
@@ -45,11 +37,36 @@ def stack(results: Mapping[Any, pd.DataFrame], *names: str) -> pd.DataFrame:
     return pd.concat(tables, names=list(names)).reset_index(list(names)).reset_index(drop=True)
 
 
+def _results(predicted: pd.DataFrame, *by: str) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
+    """Each result in a table, with its values in the named columns. Its `settings` are made to differ from the rest.
+
+    Predictions that were made by hand have no `model`, so the words that they were given must stand for it.
+    """
+    words = predicted[[name for name in _LABELS if name in predicted]]
+    if "model" in predicted:
+        words = words.where(predicted.model.isna(), "", axis=0)
+    keys = [predicted[name] for name in (*by, *IDENTITY) if name in predicted] + [words[name] for name in words]
+    seen: list[dict[str, Any]] = []
+    for _, result in predicted.groupby([key.to_numpy() for key in keys], sort=False, dropna=False):
+        if "model" in result:  # One result, given twice, counts once.
+            result = result[~result.filter(["split", "clip", "correct"]).duplicated() | result.model.isna()]
+        if "clip" in result and result.duplicated(["split", "clip"]).any():
+            raise ValueError("These predictions hold one clip twice. Name the column that tells the runs apart.")
+        values = {name: result[name].iloc[0] for name in by}
+        seen.append(values | about(result))
+        if (version := seen.count(seen[-1])) > 1:  # Such as a function that was edited under one name.
+            result = result.assign(settings=(result.settings + f", version {version}").str.removeprefix(", "))
+        yield values, result
+
+
 def scores(predicted: pd.DataFrame, *by: str) -> pd.DataFrame:
     """Accuracy in percent for each split of each model, within each combination of the named columns."""
-    columns = dict.fromkeys([*by, *(name for name in _LABELS if name in predicted), "split"])
-    groups = predicted.groupby(list(columns), sort=False)
-    return (100 * groups.correct.mean()).rename("accuracy").reset_index()
+    columns = list(dict.fromkeys([*by, *(name for name in _LABELS if name in predicted), "split"]))
+    tables = []
+    for _, result in _results(predicted, *by):
+        splits = result.groupby(result.split.to_numpy(), sort=False)
+        tables.append(splits[columns].first().assign(accuracy=100 * splits.correct.mean()))
+    return pd.concat(tables, ignore_index=True)
 
 
 def summarise(table: pd.DataFrame, *by: str) -> pd.DataFrame:
@@ -92,18 +109,32 @@ def accuracy_interval(predicted: pd.DataFrame) -> pd.Series:
 
 
 def by_subject(predicted: pd.DataFrame) -> pd.DataFrame:
-    """One model's accuracy on each test subject, with its labels and any `condition` and `seed` that it was given."""
-    about = {name: predicted[name].iloc[0] for name in ("condition", "seed", *_LABELS) if name in predicted}
-    table = _by_unit(predicted.correct, predicted).rename("accuracy").rename_axis("subject").reset_index()
-    return table.assign(**about | {"settings": ", ".join(settings_of(predicted).values())})
+    """Each model's accuracy on each test subject, with its labels and any `condition` and `seed` that it was given."""
+    tables = []
+    for values, result in _results(predicted, *(name for name in ("condition", "seed") if name in predicted)):
+        table = _by_unit(result.correct, result).rename("accuracy").rename_axis("subject").reset_index()
+        identity = {name: result[name].iloc[0] for name in IDENTITY if name in result}
+        tables.append(table.assign(**values, **about(result), **identity))
+    return pd.concat(tables, ignore_index=True)
+
+
+def without_identity(table: pd.DataFrame) -> pd.DataFrame:
+    """A table as it is shown and stored: its digests mean nothing to a reader, or to another machine."""
+    return table.drop(columns=list(IDENTITY), errors="ignore") if "content" in table else table
 
 
 def effect(a: pd.DataFrame, b: pd.DataFrame) -> pd.Series:
     """What a gains on b, from tables of `by_subject`. The interval is over people and seeds, or over data sets."""
-    keys = ["data", "protocol", "subject"] + ["seed"] * all("seed" in t and t.seed.notna().all() for t in (a, b))
+    keys = ["data", "protocol", "subject"]
+    if "model" in a and a.groupby([*keys, *a.filter(["seed"])], dropna=False).model.nunique().gt(1).any():
+        raise ValueError("These accuracies are of several models. Pick one, or give each run its `seed`.")
+    if all("seed" in table and table.seed.notna().all() for table in (a, b)):
+        keys.append("seed")
+    if all("splits" in table and table.splits.notna().all() for table in (a, b)):
+        keys.append("splits")
     both = a.merge(b, on=keys, suffixes=("", "_b"), validate="many_to_one")
     if len(both) != len(a):
-        raise ValueError("These accuracies are not of the same subjects, data and protocol.")
+        raise ValueError("These accuracies are not of the same subjects, data and splits.")
     gain = both.accuracy - both.accuracy_b
     if both.data.nunique() > 1:  # Data sets share no training clips.
         return interval(gain.groupby(both.data).mean(), inflation=1)
@@ -129,11 +160,17 @@ def paired_difference(a: pd.DataFrame, b: pd.DataFrame) -> pd.Series:
     return interval(_by_unit(both.correct.astype(float) - both.correct_b, both))
 
 
-def gains(*pairs: tuple[pd.DataFrame, pd.DataFrame]) -> pd.DataFrame:
-    """`paired_difference` for each pair of results of `evaluate`, in a row named for what tells the two apart."""
+def gains(*pairs: Any) -> pd.DataFrame:
+    """`paired_difference` for each pair (a, b) of results of `evaluate`, in a row named for what tells the two apart.
+
+    Or give one dict of pairs, whose keys name the rows. What tells each pair apart then goes in its `settings`.
+    """
+    named = len(pairs) == 1 and isinstance(pairs[0], Mapping)
     rows = []
-    for a, b in pairs:
+    for name, (a, b) in pairs[0].items() if named else enumerate(pairs):
         comparison, settings = contrast(a, b)
-        about = {"settings": settings, "data": a.data.iloc[0], "protocol": a.protocol.iloc[0]}
-        rows.append({"comparison": comparison, **paired_difference(a, b), **about})
+        if named:
+            comparison, settings = str(name), f"{comparison}; {settings}".removesuffix("; ")
+        labels = {"settings": settings, "data": a.data.iloc[0], "protocol": a.protocol.iloc[0]}
+        rows.append({"comparison": comparison, **paired_difference(a, b), **labels})
     return pd.DataFrame(rows).set_index("comparison")

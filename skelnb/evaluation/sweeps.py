@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+from uuid import uuid4
 
 import joblib
 import numpy as np
 import pandas as pd
-from joblib.parallel import get_active_backend
+from joblib.parallel import LokyBackend, get_active_backend
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
-from .. import cache
+from .. import cache, loaded
 from ..datasets.dataset import Dataset, Split
 from ..progress import progress
 from . import sharing
-from .labels import describe, method_name, protocol_name
-from .scoring import digest, predictions
+from .labels import describe, leak_note, method_name, protocol_name
+from .protocols import check_indices, check_splits
+from .scoring import predictions
 
 Settings = Mapping[str, Any]
 # What to do, with an unfitted model, its data, the training clips and the held-out ones.
@@ -39,23 +41,33 @@ def _fit(model: Any, train: tuple[Any, Any], held: tuple[Any, Any]) -> Any:
     return model
 
 
+def _workers(n_jobs: int, all_keyed: bool) -> int:
+    """Unless the caller chose otherwise: a process a core, or this process for a single job."""
+    backend, chosen = get_active_backend()
+    if isinstance(backend, LokyBackend) and not all_keyed and (loaded.has_own_modules() or not loaded.is_unchanged()):
+        return 1  # A worker imports modules by itself, once, so it would miss an edit, a reload or a patch.
+    return chosen or (min(joblib.cpu_count(), 8) if n_jobs > 1 else 1)
+
+
 def _run(jobs: Sequence[_Job]) -> list[Any]:
-    contents = {data: digest(data) for data in {job[2] for job in jobs}}
-    keys = [cache.key_of(task, model, contents[data], *split) for task, model, data, *split in jobs]
+    contents = {data: data.digest() for data in {job[2] for job in jobs}}
+    models = {id(model): (task, model) for task, model, *_ in jobs}
+    known = {number: cache.key_of(*model) for number, model in models.items()}
+    keys = [known[id(m)] and joblib.hash((known[id(m)], contents[data], split), "sha1") for _, m, data, *split in jobs]
     results = [cache.load(key) for key in keys]
-    families: dict[str | None, list[int]] = {}
-    for n, (task, model, data, *_) in enumerate(jobs):
-        if results[n] is cache.MISSING and task is _fit_predict:
-            families.setdefault(sharing.family(model, data), []).append(n)
-    for name, members in families.items():
-        together = [(jobs[n][1], jobs[n][3:]) for n in members]
-        if name and sharing.pays(together):
-            for n, result in zip(members, sharing.predict_together(jobs[members[0]][2], together), strict=True):
+    names = {number: sharing.family(model, jobs[0][2]) for number, (task, model) in models.items() if task is not _fit}
+    families: dict[str, list[int]] = {}
+    for n, (_, model, *_) in enumerate(jobs):
+        if keys[n] and results[n] is cache.MISSING and (name := names.get(id(model))):
+            families.setdefault(name, []).append(n)
+    for members in families.values():
+        data, together = jobs[0][2], [(jobs[n][1], jobs[n][3:]) for n in members]
+        if sharing.pays(together) and sharing.is_exact(data, together):
+            for n, result in zip(members, sharing.predict_together(data, together), strict=True):
                 cache.store(keys[n], result)
                 results[n] = result
     waiting = [n for n, result in enumerate(results) if result is cache.MISSING]
-    # Unless the caller chose otherwise: a process a core, or this process for a single job.
-    n_jobs = get_active_backend()[1] or (min(joblib.cpu_count(), 8) if len(waiting) > 1 else 1)
+    n_jobs = _workers(len(waiting), all(known.values()))
     computed = joblib.Parallel(n_jobs, return_as="generator")(
         joblib.delayed(task)(clone(model), data.take(train), data.take(test))
         for task, model, data, train, test in (jobs[n] for n in waiting)
@@ -68,6 +80,8 @@ def _run(jobs: Sequence[_Job]) -> list[Any]:
 
 def _with(model: Any, settings: Settings) -> Any:
     """An unfitted copy. The second clone copies any estimator among the settings."""
+    if not hasattr(model, "get_params"):
+        raise ValueError(f"Give one scikit-learn model, not a {type(model).__name__}. `compare` takes a dict of them.")
     return clone(clone(model).set_params(**settings))
 
 
@@ -88,7 +102,8 @@ def fit_all(jobs: Sequence[tuple[Any, ...]]) -> list[Any]:
     For a pipeline that ends in a network, a job may add the indices of clips to watch: see its `history_`.
     """
     nothing = np.array([], int)
-    return _run([(_fit, clone(model), data, train, [*watched, nothing][0]) for model, data, train, *watched in jobs])
+    checked = [(_with(m, {}), data, check_indices(data, train), [*held, nothing][0]) for m, data, train, *held in jobs]
+    return _run([(_fit, *job) for job in checked])
 
 
 def evaluate(
@@ -96,7 +111,8 @@ def evaluate(
 ) -> pd.DataFrame:
     """Fit a copy of the model on each split, with its own settings if given. Returns a row for each test clip.
 
-    Its `method`, `settings`, `data` and `protocol` are read from the arguments.
+    Its `method`, `settings`, `data` and `protocol` are read from the arguments. They are for reading:
+    the result is known by `model`, `content` and `splits`, which are digests of the three.
 
     >>> from skelnb import load_dataset
     >>> from skelnb.evaluation import our_methods, scores
@@ -105,15 +121,25 @@ def evaluate(
     >>> scores(predicted).iloc[0, :4].tolist()
     ['DTW-NN', 'M=32, W=4, normalize_bones=True', 'synthetic data', 'odd-even']
     """
-    models = [_with(model, each) for each in settings or [{}] * len(splits)]
-    content = digest(data)
+    splits = check_splits(data, splits)
+    if settings is not None and (isinstance(settings, Mapping) or len(settings) != len(splits)):
+        raise ValueError(f"settings needs a dict for each of the {len(splits)} splits, as `choose` gives.")
+    models = [_with(model, {})] * len(splits) if settings is None else [_with(model, each) for each in settings]
+    content = data.digest()
     tables = []
     for n, guesses in enumerate(_predict(data, list(zip(models, splits, strict=True)))):
         train, test = splits[n]
-        about = {"method": method_name(models[n]), "settings": describe(models[n]), "split": n + 1}
-        training = joblib.hash(np.sort(train).tolist())[:8]
-        tables.append(predictions(data, test, guesses, content).assign(**about, training=training))
-    return pd.concat(tables, ignore_index=True).assign(data=data.label, protocol=protocol_name(data, splits))
+        labels = {"method": method_name(models[n]), "settings": describe(models[n], data.skeleton), "split": n + 1}
+        training = joblib.hash(np.sort(train))[:8]
+        tables.append(predictions(data, test, guesses, content).assign(**labels, training=training))
+    return pd.concat(
+        tables, ignore_index=True
+    ).assign(
+        data=data.label,
+        protocol=protocol_name(data, splits),
+        model=(cache.key_of(models) or uuid4().hex)[:16],  # Where the cache cannot be sure, no two runs are the same.
+        splits=joblib.hash({(np.sort(train).tobytes(), np.sort(test).tobytes()) for train, test in splits})[:16],
+    )
 
 
 def _pooled(model: Any, data: Dataset, candidates: Sequence[Settings], groups: Sequence[Sequence[Split]]) -> np.ndarray:
@@ -128,8 +154,9 @@ def _pooled(model: Any, data: Dataset, candidates: Sequence[Settings], groups: S
 
 def sweep(model: Any, data: Dataset, splits: Sequence[Split], grid: Any) -> pd.DataFrame:
     """A row for each setting of a grid, with its accuracy in percent over the held-out clips of all the splits."""
-    candidates = _candidates(grid)
-    return pd.DataFrame(candidates, dtype=object).assign(accuracy=_pooled(model, data, candidates, [splits])[0])
+    candidates, splits = _candidates(grid), check_splits(data, splits)
+    table = pd.DataFrame(candidates, dtype=object).assign(accuracy=_pooled(model, data, candidates, [splits])[0])
+    return table.assign(protocol=protocol_name(data, splits)) if leak_note(data, splits) else table
 
 
 def selection(model: Any, data: Dataset, splits: Sequence[Split], grid: Any, n_folds: int = 3) -> pd.DataFrame:
@@ -138,7 +165,7 @@ def selection(model: Any, data: Dataset, splits: Sequence[Split], grid: Any, n_f
     A split with too few training clips to hold any out has no scores, and takes the first setting.
     """
     candidates = _candidates(grid)
-    inner = [data.folds(train, n_folds) for train, _ in splits]
+    inner = [data.folds(train, n_folds) for train, _ in check_splits(data, splits)]
     scored = iter(_pooled(model, data, candidates, [folds for folds in inner if folds]))
     tables = []
     for n, folds in enumerate(inner, 1):
@@ -152,6 +179,6 @@ def choose(model: Any, data: Dataset, splits: Sequence[Split], grid: Any, n_fold
     """For each split, the grid's best setting by cross-validation within its training clips. Ties go to the first."""
     candidates: list[Settings] = [*_candidates(grid)]
     if len(candidates) == 1:
-        return candidates * len(splits)
+        return candidates * len(check_splits(data, splits))
     winners = np.flatnonzero(selection(model, data, splits, grid, n_folds).chosen)
     return [candidates[n % len(candidates)] for n in winners]

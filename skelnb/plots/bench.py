@@ -1,12 +1,13 @@
 """The record of a reader's tries on notebook 00's bench."""
 
+from textwrap import fill
 from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
 
 from .. import results
-from ..evaluation import accuracy_interval
+from ..evaluation import about, accuracy_interval
 from .charts import intervals
 
 
@@ -14,8 +15,7 @@ def summary(run: pd.DataFrame) -> dict[str, Any]:
     """One row for a result of `evaluate`, with its three commonest mistakes."""
     mistakes = run[~run.correct].groupby(["truth", "predicted"]).size().nlargest(3)
     confusions = "; ".join(f"{truth} → {guess} ({n})" for (truth, guess), n in mistakes.items())
-    about = run.iloc[0][["method", "settings", "data", "protocol"]]
-    return {**about, **accuracy_interval(run).round(2), "commonest confusions": confusions}
+    return {**about(run), **accuracy_interval(run).round(2), "commonest confusions": confusions}
 
 
 def record(report: Any, run: pd.DataFrame) -> None:
@@ -24,8 +24,10 @@ def record(report: Any, run: pd.DataFrame) -> None:
     report.on(run.data.iloc[0]).save(pd.DataFrame([summary(run)]), "bench", measures, ["commonest confusions"])
     tries = results.history("bench").drop(columns="origin")
     tries.index = pd.RangeIndex(1, len(tries) + 1, name="try")
-    report.table(tries, "Every try so far, with the newest last: accuracy in percent, and its 95% interval.")
-    figure, ax = plt.subplots(figsize=(6, 0.9 + 0.3 * len(tries)))
-    intervals(ax, tries.set_axis(tries.index.astype(str) + ": " + tries.method), "accuracy (%)", "accuracy")
+    report.table(tries, "Every different try so far, in order: accuracy in percent, and its 95% interval.")
+    figure, ax = plt.subplots(figsize=(8, 0.9 + 0.45 * len(tries)))
+    varied = [name for name in ("method", "settings", "data", "protocol") if tries[name].nunique(dropna=False) > 1]
+    names = [fill(f"{n}: {'; '.join(row.dropna())}", 60) for n, row in tries[varied or ["method"]].iterrows()]
+    intervals(ax, tries.set_axis(names), "accuracy (%)", "accuracy")
     caption = "Each try adds a dot at its accuracy, and a line from low to high."
     report.on("; ".join(tries.data.unique())).figure(figure, caption)

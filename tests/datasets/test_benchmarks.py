@@ -12,7 +12,7 @@ from skelnb.datasets.bvh import read_bvh
 
 
 def sizes(data):
-    return {name: tuple(map(len, splits[0])) for name, splits in data.splits.items()}
+    return {name: tuple(map(len, splits[0])) for name, splits in data.splits.items() if name != "halvings"}
 
 
 def test_real_msr_action3d(real):

@@ -33,5 +33,8 @@ def test_several_models_on_sets_with_other_skeletons_give_one_table_and_one_plot
     assert mine.index.tolist() == [toy.label, "turned", "mean of 2 data sets"] and mine.accuracy.nunique() == 1
     assert mine.gain.tolist() == pytest.approx(mine.accuracy - 25) and (mine.gain > 0).all()
     [tex], [pdf] = (list(results.run_folder().glob(f"figures/*.{suffix}")) for suffix in ("tex", "pdf"))
-    assert r"data & method & accuracy & gain & low & high \\" in tex.read_text() and r"mine\_1" in tex.read_text()
+    assert r"data & mine\_1 & guess \\" in tex.read_text()
+    row = mine.loc["turned"]
+    assert rf"turned & {row.accuracy:.1f} & 25.0 \\" in tex.read_text()
+    assert f"& +{row.gain:.1f} [{row.low:.1f}, {row.high:.1f}] &" in tex.read_text()
     assert b"/FontFile2" in pdf.read_bytes() and b"/Type3" not in pdf.read_bytes()

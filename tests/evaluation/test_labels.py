@@ -31,5 +31,7 @@ def test_a_gain_is_named_for_what_was_changed(toy):
 
 def test_splits_get_a_protocols_name_only_if_they_are_all_of_it(toy):
     [(train, test)] = toy.splits["odd-even"]
-    names = [protocol_name(toy, [split]) for split in [(train, test), (train[1:], test), (test, train)]]
+    names = [
+        protocol_name(toy, [split]) for split in [(train, test), (train[1:], test), (train[1:], [train[0], *test])]
+    ]
     assert names == ["odd-even", "part of odd-even", "1 custom split"]

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from joblib import parallel_config
 from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from skelnb import DADTWClassifier, SkeletonFeatures, load_dataset
 from skelnb.evaluation import choose, evaluate, fit_all, selection, sweep
@@ -47,8 +47,8 @@ def test_every_score_is_shown_and_a_lone_value_is_a_list(toy, model):
 
 
 def test_a_tweak_recomputes_only_what_it_touches(model, monkeypatch):
-    data, fits, fit = load_dataset("synthetic", n_classes=3, n_subjects=2), [], DADTWClassifier.fit
-    monkeypatch.setattr(DADTWClassifier, "fit", lambda self, X, y: fits.append(X.shape[1]) or fit(self, X, y))
+    data, fits, fit = load_dataset("synthetic", n_classes=3, n_subjects=2), [], Pipeline.fit
+    monkeypatch.setattr(Pipeline, "fit", lambda self, X, y: fits.append(self[0].n_frames) or fit(self, X, y))
     with parallel_config(n_jobs=1):
         for frames in ([4, 5], [4, 5], [5, 6]):
             sweep(model, data, data.splits["odd-even"], {"skeletonfeatures__n_frames": frames})
