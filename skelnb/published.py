@@ -46,6 +46,5 @@ DU_TABLE2 = {  # Precision, recall, F1.
     "Fernando et al., 2015": (75.3, 75.1, 75.2),
     DU: (91.16, 91.25, 91.21),
 }
+DU_F1 = {method: scores[2] for method, scores in DU_TABLE2.items()}
 DU_MS = {"training": 1.95, "ten-crop testing": 2.27}
-
-CLOSE = 1.5  # Points within which we call a printed accuracy reproduced.

@@ -16,7 +16,7 @@ import pandas as pd
 from IPython import get_ipython
 from IPython.display import HTML, Markdown, display
 
-from . import cnn, results
+from . import cnn, results, verdicts
 from .checks import check_flags
 from .datasets import Dataset, load_first, load_present
 from .datasets.dataset import Split
@@ -103,6 +103,7 @@ class Report:
             self.datasets = [load_first(defaults, dataset, **read_options or {})]
         flags = {name: True for name, value in {"quick": quick, "long": long}.items() if value}
         self._producer = results.Producer(notebook, f"notebook {notebook}", flags, [d.name for d in self.datasets])
+        self._claims: dict[str, pd.Series] = {}
         self._settings: dict[str, Any] = {}
         # These are shared with the copies that `on` makes.
         self._notes: set[str] = set()
@@ -169,6 +170,16 @@ class Report:
         notice = "**The text describes the default data and settings.** The tables and figures show your own run."
         if not os.environ.get("SKELNB_STRICT") and not self._is_repeat(notice):
             say(notice)
+
+    def claim(self, name: str, *evidence: Any, tolerance: float | None = 0.5, settings: str = "") -> pd.Series:
+        """Judge one of the claims in claims.toml, show the verdict, and store it for the scoreboard.
+
+        The evidence is two results of `evaluate` or `by_subject`, or two lists of them, for what the first gains on
+        the second. Or it is one number, or one for each seed or data set, measured on this report's data with
+        `settings`. With none, the claim is not tested. `skelnb check` lets the estimate move by `tolerance`.
+        Returns the row, with its `estimate`, `low`, `high` and `verdict`.
+        """
+        return verdicts.judge(self, name, *evidence, tolerance=tolerance, settings=settings)
 
     def require_tensorflow(self) -> None:
         """Without TensorFlow, say that the rest was not run, and stop in a way that papermill counts as success."""

@@ -72,7 +72,7 @@ def test_a_lesson_runs_without_real_data_marks_its_exercises_and_follows_an_edit
     edit = json.loads((Path(__file__).parent / "edits" / f"{notebook.number}.json").read_bytes())
     lesson = with_mistakes(notebook.read())
     lesson.cells += after_editing(lesson.cells, edit["find"], edit["replace"])
-    if int(notebook.number) <= 11:
+    if not 12 <= int(notebook.number) <= 15:
         no_toolkit = "import sys; assert not [name for name in sys.modules if 'skelnb.toolkit' in name]"
         lesson.cells.append(nbformat.v4.new_code_cell(no_toolkit))
     target = run_folder / notebook.path.name
@@ -87,7 +87,7 @@ def test_a_lesson_runs_without_real_data_marks_its_exercises_and_follows_an_edit
     assert edit["shows"] not in before and edit["shows"] in after
     assert "hides" not in edit or edit["hides"] not in after
     for file in results.read_index(run_folder / "figures", notebook.number)["files"]:
-        if file.endswith(".csv") and notebook.number != "11":
+        if file.endswith(".csv") and notebook.number != "11" and not file.startswith("claims_"):
             assert results.read_csv(run_folder / "figures" / file).data.str.contains("synthetic|made-up").all(), file
 
 
