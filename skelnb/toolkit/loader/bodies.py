@@ -23,6 +23,7 @@ from .options import Options
 
 _BY_COUNT = {len(layout.joints): layout for layout in (HAND, MEDIAPIPE, TWO_HANDS)}
 _PERSON = r"(?i)^(EndSite)?(.*:|(?:person|player|skeleton|user|p)[\W_]?\d+[\W_]+(?=.))"
+_MOST = 2 / 3  # A layout that holds this share of a file's joints is its skeleton, and the others are left out.
 _PARTS = {
     "left|^lh?$|^lhand": TWO_HANDS.joints[:21],
     "right|^rh?$|^rhand": TWO_HANDS.joints[21:],
@@ -70,10 +71,9 @@ def _landmarks(names: tuple[str, ...], sided: bool) -> list[str] | None:
         elif "face" in prefix and len(places) < len(names):
             joints = [""] * len(places)
         numbers = sorted(places)
-        if numbers != list(range(numbers[0], numbers[0] + len(joints))):
-            return None
-        for number, joint in zip(numbers, joints, strict=True):
-            full[places[number]] = joint
+        if numbers == list(range(numbers[0], numbers[0] + len(joints))):
+            for number, joint in zip(numbers, joints, strict=True):
+                full[places[number]] = joint
     return full if len(set(filter(None, full))) == len(list(filter(None, full))) else None
 
 
@@ -135,14 +135,15 @@ def _find_skeleton(clips: list[Clip], options: Options) -> Skeleton:
         said = re.search("landmark|^lm|hand|pose", names[0], re.IGNORECASE)
         if not (said or _in_image(_sample(alike)) or (count == 33 and first.points.confidence is not None)):
             return Skeleton.points(names)
-    for title, layout in LAYOUTS.items():
+    for title, layout in sorted(LAYOUTS.items(), key=lambda item: -len(set(item[1].places(full)) - {-1})):
         places = layout.places(full)
         absent = [joint for joint, place in enumerate(places) if place < 0]
-        if len(places) - len(absent) == len(full) and (not absent or absent in layout.hands):
+        lacks_a_hand = absent in layout.hands and len(places) - len(absent) == len(full)
+        if lacks_a_hand or (not absent and len(places) >= _MOST * len(full)):
             if _is_numbered(names):
                 options.note(f"The numbered joints were taken for {title}; skeleton= says otherwise.")
             return layout if absent or first.is_long else layout.reordered(np.argsort(places).tolist())
-    return Skeleton.points(names)
+    return Skeleton.points(_without_person(names))
 
 
 def _order(skeleton: Skeleton, names: list[str], is_long: bool, options: Options) -> list[int]:
@@ -162,14 +163,14 @@ def _order(skeleton: Skeleton, names: list[str], is_long: bool, options: Options
     if is_long and len(absent) == len(places) > max(numbers, default=0) and len(numbers) == len(names) and 0 in numbers:
         return [numbers.index(joint) if joint in numbers else -1 for joint in range(len(places))]
     unseen = not extra and len(absent) < len(places) and (is_long or absent in skeleton.hands)
-    if (absent and not unseen) or (extra and not options.skeleton):
+    if (absent and not unseen) or (extra and not options.skeleton and not skeleton.bones):
         differing = ", ".join(([skeleton.joints[joint] for joint in absent] or extra)[:4])
         whose = "the skeleton's" if options.skeleton else "those of the other files"
         raise ValueError(
             f"its {len(names)} joints differ from {whose}: it {'lacks' if absent else 'adds'} {differing}."
         )
     if extra:
-        options.leave_out(f"{len(extra)} joints that the skeleton lacks, such as {extra[0]!r}")
+        options.leave_out(f"the points that the skeleton lacks ({len(extra)}), such as {extra[0]!r}")
     if "" in full and len(places) < len(names):
         options.leave_out("the face's landmarks")
     return places

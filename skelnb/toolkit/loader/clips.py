@@ -13,7 +13,7 @@ from .clock import frame_rate, read_clock
 from .cuts import STILL_POSES, Cutter, key_codes, runs, seen_before
 from .headers import CLIP_A_ROW
 from .joints import Points, unnamed_points
-from .options import Options
+from .options import Options, plain
 from .roles import Roles, assign
 from .table import Table
 
@@ -56,6 +56,8 @@ def _from_table(table: Table, path: str, options: Options) -> list[Clip]:
         for column in roles[role]:
             table.rename(column, partial(options.renamed, role))
             options.check_spellings(role, table.names(column))
+    for column in roles["joint"]:
+        table.rename(column, lambda name: options.joints.setdefault(plain(name), name))
     frame_labels = table.texts(roles.pop("label")[0]) if options.uncut and roles["label"] else None
     _find_images(table, roles, options)
     joints, names = _joints(table, roles, points)
@@ -136,12 +138,12 @@ def _order(table: Table, roles: Roles, options: Options) -> np.ndarray | None:
         return order
     if roles["clip"] or roles["joint"] or options.still:
         return None
-    plain = [n for n in roles["spare"] if n not in table.words]
-    for column in roles["index"][-1:] + plain[:4]:
+    numeric = [n for n in roles["spare"] if n not in table.words]
+    for column in roles["index"][-1:] + numeric[:4]:
         count = table.numbers([column])[:, 0]
         steps = np.diff(count)
         restarts = (steps < 0).any() and ((steps > 0) | (count[1:] == count[0])).all()
-        if restarts and (steps == 1).mean() > (0.8 if column in plain else 0.5):
+        if restarts and (steps == 1).mean() > (0.8 if column in numeric else 0.5):
             roles["order"] = [column]
             roles["spare"] = [n for n in roles["spare"] if n != column]
             options.note(f"Clips were taken to start where the count in column {table.key(column)} does.")

@@ -13,6 +13,7 @@ _UNITS = (
     ("s|secs?|seconds", 1.0, (1.5, 2000)),
     ("ms|msec|millis(econds)?", 1e-3, (4, 125)),
     ("us|usec|microseconds", 1e-6, (4, 125)),
+    ("100 ?ns", 1e-7, (4, 125)),  # Windows's ticks, as Kinect v2 gives them.
     ("ns|nanoseconds", 1e-9, (4, 125)),
 )
 _PAUSE = 5  # A step this many times the usual one is a break in the recording.

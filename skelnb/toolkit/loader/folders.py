@@ -19,6 +19,8 @@ MAX_FILE_BYTES = 200 * 10**6
 MAX_TOTAL_BYTES = 4 * 10**9
 MAX_FILES = 300_000
 _NOTES = r"meta(data)?|info|readme|notes?|config|settings|summary|labels|classes"
+# How a file starts that holds one frame. YOLO's has a line for each of a few people: a class, a box and 17 joints.
+_ONE_FRAME = {".json": rb'[^\[]*"people"', ".txt": rb"(\d+( [01](\.\d+)?| [\d.]+e-\d+){55}( [\d.]+){0,2}\s*){1,6}\Z"}
 _NO_CLASS = r"(video|image|img|plot|figure|doc|note|log|model|output|result|script|frame)s?|media|raw|src|old"
 
 
@@ -76,7 +78,7 @@ def _sources(folder: Path, files: list[Path], depth: int) -> Iterator[tuple[Path
         return
     videos = defaultdict(list)
     for file in files:
-        match = re.fullmatch(r"(.*?)_?\d+(_keypoints)?\.json", file.name, re.IGNORECASE)
+        match = re.fullmatch(r"(.*?)(?:_?\d+(_keypoints)?\.json|_\d{1,6}\.txt)", file.name, re.IGNORECASE)
         if match and (match[2] or _is_one_frame(file)):
             videos[match[1]].append(file)
         else:
@@ -87,7 +89,7 @@ def _sources(folder: Path, files: list[Path], depth: int) -> Iterator[tuple[Path
 
 def _is_one_frame(file: Path) -> bool:
     with naming(str(file)), file.open("rb") as content:
-        return bool(re.match(rb'[^\[]*"people"', content.read(200)))
+        return bool(re.match(_ONE_FRAME[file.suffix.lower()], content.read(10_000)))
 
 
 def read_folder(root: Path, options: Options, skipped: list[str]) -> list[Clip]:
@@ -109,7 +111,7 @@ def read_folder(root: Path, options: Options, skipped: list[str]) -> list[Clip]:
                     clips += build(content, name, options)
                 except ValueError as error:
                     is_text = isinstance(error, NoData) and path.suffix.lower() in (".txt", ".json", ".xlsx")
-                    if not is_text and not re.fullmatch(_NOTES, path.stem, re.IGNORECASE):
+                    if not is_text and not re.fullmatch(_NOTES, group[0].stem, re.IGNORECASE):
                         raise
                     causes[path] = str(error)  # Notes and settings beside the clips.
                     continue

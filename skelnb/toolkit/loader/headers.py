@@ -68,6 +68,8 @@ def find_head(top: list[list[str]], may_end_early: bool = False) -> Head:
     while len(above) > max(named, default=-1) + 1 and _is_lost_frame(above[-1], first_row, bool(named)):
         above.pop()
     names = _pick_names(above, named, width) if named else None
+    if not names or _is_axes(names):
+        names = _listed_markers(above, width) or names
     while width > 1 and not any("".join(row[width - 1 :]).strip() for row in [names or [], *top[len(above) :]]):
         width -= 1  # A separator at the end of each line.
     if names and (len(names) < width or any(names[width:])):
@@ -131,6 +133,16 @@ def _pick_names(above: list[list[str]], named: list[int], width: int) -> list[st
         if _is_axes(above[n]):
             return flatten([(row + [""] * width)[: max(width, len(above[n]))] for row in above[: n + 1] if any(row)])
     return max((above[n] for n in named), key=lambda row: len(set(row)))  # A row of units repeats itself.
+
+
+def _listed_markers(above: list[list[str]], width: int) -> list[str] | None:
+    """The columns' names from Qualisys's or TRC's list of markers, which does not stand above their columns."""
+    for row in above:
+        if row[:1] == ["MARKER_NAMES"] or (row[:1] == ["Frame#"] and not _is_axes(row)):
+            markers = [cell for cell in row[1:] if cell not in ("", "Time")]
+            names = [f"{marker}_{axis}" for marker in markers for axis in "xyz"]
+            return ["Frame", "Time", *names] if width >= len(names) + 2 else names
+    return None
 
 
 def _stated_rate(above: list[list[str]]) -> float | None:

@@ -62,8 +62,10 @@ def unnamed_points(values: np.ndarray, options: Options, one_joint: bool = False
             raise ValueError(BY_AXIS)
     if values.ndim != 3 or values.shape[2] not in NUMBERS_A_JOINT:
         raise ValueError(
-            f"its shape is {values.shape}, not (frames, joints, 2 to 5) or (frames, numbers). If it is several people, "
-            f"keep one. If it is many clips, {AS_ARRAYS}; in Python, load_dataset takes the array itself, with labels=."
+            f"its shape is {values.shape}, not (frames, joints, 2 to 5) or (frames, numbers). Keep one person, and "
+            f"transpose the axes into that order. If it is many clips, {AS_ARRAYS}, or give load_dataset an array of "
+            "(clips, frames, joints, 2 or 3), with labels=. From a graph network's (clips, xyz, frames, joints, "
+            "people), that is array[..., 0].transpose(0, 2, 3, 1)."
         )
     if values.shape[2] > 3 and like_scores(values[..., 3]):
         is_pose = values.shape[1] == len(MEDIAPIPE.joints) and options.skeleton is None

@@ -34,6 +34,7 @@ class Options:
     notes: dict[str, None] = field(default_factory=dict, init=False)
     met: set[Any] = field(default_factory=set, init=False)  # The columns that an option named and a file had.
     written: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set), init=False)  # Before renaming.
+    joints: dict[str, str] = field(default_factory=dict, init=False)  # The first spelling of each joint's name.
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
@@ -92,8 +93,7 @@ class Options:
         distinct = {old for old, new in self.renames(role).items() if old == new}
         spellings: dict[str, str] = {}
         for name in sorted({name for name in names if isinstance(name, str)} - distinct):
-            plain = re.sub(r"[\s_]+", " ", _whole(unicodedata.normalize("NFKC", name)).casefold().removesuffix("."))
-            if (other := spellings.setdefault(plain, name)) != name:
+            if (other := spellings.setdefault(plain(name), name)) != name:
                 join = f", or join them with {role}s={{{other!r}: {name!r}}}" if role != "clip" else ""
                 raise ValueError(f"the {role}s {other!r} and {name!r} may be one, spelt in two ways. Rename one{join}.")
 
@@ -112,6 +112,11 @@ class Options:
 def as_name(cell: Any) -> str:
     """A label, subject or clip as text. Outer spaces, and the way in which an accent is encoded, do not count."""
     return unicodedata.normalize("NFC", str(cell).strip())
+
+
+def plain(name: str) -> str:
+    """What the spellings of one name have in common."""
+    return re.sub(r"[\s_]+", " ", _whole(unicodedata.normalize("NFKC", name)).casefold().removesuffix("."))
 
 
 def _whole(name: str) -> str:

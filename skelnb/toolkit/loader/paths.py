@@ -59,13 +59,15 @@ def apply_paths(clips: list[Clip], options: Options) -> list[str | None]:
     # Where files share one name, as in wave/3/keypoints.npy, their folders' numbers tell the takes apart.
     take = _TAKE + r"|\d+" * (len({path.rpartition("/")[2] for path in paths}) == 1)
     is_still = not options.still and all(len(clip.points.values) == 1 for clip in clips)
+    are_loose_files = len(set(paths)) > 1 and all(re.fullmatch(r"[^/]+\.\w+", path) for path in paths)
     classes = []
     for clip, place in zip(clips, places, strict=True):
         folders = [folder for folder in place.folders if folder not in shared] or place.folders[-1:]
-        if len(folders) > 1 and re.fullmatch(take, folders[-1]):
-            if is_still:
-                advice = "Join each take's frames in one file, or give still=True if they are still poses"
-                raise ValueError(f"{clip.path} holds one frame, as do the others. {advice}.")
+        is_take = len(folders) > 1 and re.fullmatch(take, folders[-1])
+        if is_still and (is_take or (are_loose_files and clip.label is None and options.labels is None)):
+            advice = "Join each take's frames in one file, or give still=True if they are still poses"
+            raise ValueError(f"{clip.path} holds one frame, as do the others. {advice}.")
+        if is_take:
             options.leave_out("the numbers of the takes' folders")
             folders = folders[:-1]
         if len(folders) > 1 and clip.label is None and isinstance(options.labels, Mapping | None):

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ...datasets.bvh import frame_rate, read_bvh
-from ..trackers import KINECT_V2, OPENPOSE_18, OPENPOSE_25
+from ...files import data_folder
+from ..trackers import COCO_17, KINECT_V2, OPENPOSE_18, OPENPOSE_25
 from .headers import AS_ARRAYS, NoData
 from .joints import Points
 from .options import Options
@@ -24,6 +25,7 @@ from .text import parse
 
 Content = Table | Points | np.ndarray
 _TRAJECTORIES = r"(?ms)^Trajectories,*\r?\n.*?(?=^[,\s]*\n[A-Z][\w ]*,*\r?\n\d|\Z)"
+_MSR_FILE = r"(?i)a\d\d_s\d\d_e\d\d_skeleton(3D)?\.txt"
 _AS_ARRAYS = f"and {AS_ARRAYS}. In Python, load_dataset also takes a list of arrays, with labels="
 _REFUSALS = {
     ".c3d": f"C3D is not read. Export the markers as TRC or CSV, or read them with ezc3d {_AS_ARRAYS}",
@@ -139,6 +141,18 @@ def _openpose(files: list[Path], options: Options) -> Points:
     return Points(values[..., :-1], values[..., -1], skeleton.joints if skeleton else None, skeleton)
 
 
+def _yolo(files: list[Path], options: Options) -> Points:
+    """YOLO-pose's text: a file for each frame that shows somebody, and a line for each person."""
+    numbers = [int(file.stem.rpartition("_")[2]) for file in files] if options.uncut else range(len(files))
+    seen: list[list[np.ndarray]] = [[] for _ in range(numbers[0], numbers[-1] + 1)]
+    for number, file in zip(numbers, files, strict=True):
+        seen[number - numbers[0]] = list(np.loadtxt(file, usecols=range(5, 56)).reshape(-1, 17, 3))
+    values = main_body(follow(seen), len(seen), options)
+    options.leave_out("YOLO's classes and boxes")
+    options.met.update(column for column in options.columns.get("ignore", []) if column in range(5))
+    return Points(values[..., :2], values[..., 2], COCO_17.joints, COCO_17)
+
+
 def _ntu(files: list[Path], options: Options) -> Points:
     """NTU RGB+D: the number of frames; for each, that of bodies; for each, a line of facts and its joints."""
     lines = iter(read_text(files[0], options).strip().splitlines())
@@ -168,4 +182,8 @@ def read(files: list[Path], options: Options) -> Content:
     suffix = files[0].suffix.lower()
     if suffix not in READERS:
         raise ValueError(REFUSALS.get(suffix, UNKNOWN_FORMAT))
-    return READERS[suffix](files, options)
+    if msr := re.fullmatch(_MSR_FILE, files[0].name):
+        name = "msr-action3d" if msr[1] else "msr-daily"
+        raise ValueError(f"{name} is loaded by its name, not by a path. Put its files in {data_folder() / name}.")
+    is_yolo = suffix == ".txt" and len(files) > 1  # No other text comes as a file for each frame.
+    return _yolo(files, options) if is_yolo else READERS[suffix](files, options)

@@ -23,7 +23,7 @@ _NAMES = {
     "subject": f"(subject|subj|person|participant|performer|actor|user){_ID}",
     "body": f"(body|track|tracking|skeleton|player|individual){_ID}",
     "frame": f"frames?{_ID}|framecount",
-    "time": "(time(stamp)?|elapsed(time)?)(s|sec|seconds|ms|us)?|t|seconds",
+    "time": "((relative)?time(stamp)?|elapsed(time)?)(s|sec|seconds|ms|us|ticks)?|t|seconds",
     "joint": f"(joint|landmark|lm|keypoint|kp|point|marker|bodypart){_ID}|jointtype",
     "group": f"(type|part|hand|handedness|side){_ID}",
     "index": "|index|unnamed0|coords",
@@ -268,8 +268,8 @@ def _without_counter(table: Table, columns: list[int], roles: Roles, options: Op
         return columns
     steady = len(steps) > 8 and 0 < steps.max() < 3 * steps.min()
     if steady and (len(columns) % options.dims if options.dims else spare):
-        advice = f"give columns={{'time': {table.key(columns[0])}}} if so, or else dims= or skeleton="
-        raise ValueError(f"its first column may be a time: {advice}.")
+        other = "".join(f", or else dims={n}" for n in (2, 3) if len(columns) % n == 0 and not options.skeleton)
+        raise ValueError(f"its first column may be a time: give columns={{'time': {table.key(columns[0])}}}{other}.")
     # A last column is a joint's confidence or state if earlier joints have one too.
     scored = any(len(columns) % n == 0 and len(columns) > n and like_scores(block[:, n - 1 :: n]) for n in (3, 4, 5, 7))
     for edge in [0] if scored else [0, -1]:
