@@ -23,7 +23,7 @@ from .cli import IDLE
 from .detection import Detector, f_score, make_detector, match_events
 from .loader import load_new
 from .loader.options import Options
-from .model_file import is_model_file, load_model, save_model
+from .model_file import Refused, is_model_file, load_model, save_model
 
 _SLACK = 1 / 3  # The seconds after a gesture's end within which a detection is right.
 _USUAL_FPS = 30
@@ -54,6 +54,18 @@ def _previous(path: Path) -> Path:
     return path.with_name(f"{path.stem}.previous{path.suffix}")
 
 
+def _keep_earlier(path: Path) -> None:
+    """Copy a model before it is trained over. A damaged one must not take a good copy's place."""
+    try:
+        load_model(path)
+    except ValueError as error:
+        if not isinstance(error, Refused) and _previous(path).exists():
+            print(f"{path} was damaged, so {_previous(path)} is left as it was.")
+            return
+    write_whole(_previous(path), path.read_bytes())
+    print(f"The earlier model is kept as {_previous(path)}.")
+
+
 def train(args: argparse.Namespace) -> int:
     _check_target(args.model)
     _check_target(_previous(args.model))
@@ -68,8 +80,7 @@ def train(args: argparse.Namespace) -> int:
     print(data, flush=True)
     model = _train_detector(data, args) if detecting else _train_classifier(data)
     if args.model.exists():
-        write_whole(_previous(args.model), args.model.read_bytes())
-        print(f"The earlier model is kept as {_previous(args.model)}.")
+        _keep_earlier(args.model)
     save_model(model, args.model, data.options)
     print(f"Trained on all of it, and saved {args.model}. It knows: {', '.join(map(str, model.classes_))}.")
     return 0
@@ -185,12 +196,12 @@ def _answer(args: argparse.Namespace, model: Any, rows: Callable[[Dataset], pd.D
             print(f"skelnb: {error}", file=sys.stderr)
     if tables:
         table = pd.concat(tables, ignore_index=True)
+        if args.output:
+            write_csv(table, args.output)
         print(table.to_string(index=False, float_format="{:.2f}".format) if len(table) else "No gesture was found.")
         if isinstance(model, Detector):
             counts = table.label.value_counts().reindex(model.classes_, fill_value=0)
             print(f"\n{counts.rename_axis('label').reset_index().to_string(index=False)}")
-        if args.output:
-            write_csv(table, args.output)
     return int(len(tables) < len(args.files))
 
 

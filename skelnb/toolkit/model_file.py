@@ -44,7 +44,7 @@ _OWN_NETWORK = "A model file holds networks of standard Keras layers only, and t
 _DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError, AttributeError)
 
 
-class _Refused(ValueError):
+class Refused(ValueError):
     """A whole file that this release will not open."""
 
 
@@ -101,7 +101,7 @@ def load_model(path: str | os.PathLike[str]) -> Any:
         try:
             with ZipFile(file) as archive:
                 return _read(archive, path)
-        except _Refused:
+        except Refused:
             raise
         except (*_DAMAGE, MemoryError) as error:
             raise ValueError(
@@ -113,7 +113,7 @@ def _read(archive: ZipFile, path: Path) -> Any:
     _check_size({member.filename: member.file_size for member in archive.infolist()}, path)
     index = json.loads(archive.read(_INDEX))
     if index["format"] > FORMAT:
-        raise _Refused(
+        raise Refused(
             f"{path} was saved by a newer skelnb: its format is {index['format']}, and this one reads up to {FORMAT}. "
             "Upgrade skelnb."
         )
@@ -189,9 +189,9 @@ def _encode(value: Any, members: dict[str, bytes]) -> Any:
         _check_layers(value.config)
     if kind not in HOMES or type(value) is not stored_class(kind):
         raise ValueError(f"A model file holds skelnb's own parts only, and this model has a {kind}. Use joblib.dump.")
-    state = value.__getstate__()
-    if callable(state.get("distance")):
+    if callable(vars(value).get("distance")):
         raise ValueError("A model file holds no code, and this model's `distance` is a function. Use joblib.dump.")
+    state = value.__getstate__()
     if kind == "CNNClassifier" and type(state["network"]).__name__ not in ("NoneType", "Architecture"):
         raise ValueError(_OWN_NETWORK.format("a Lambda, or a layer or function of your own"))
     return {kind: {name: _encode(part, members) for name, part in state.items() if name != "read_options_"}}
@@ -224,7 +224,7 @@ def _restored(kind: str, state: dict[str, Any]) -> Any:
 
 def _check_size(sizes: Mapping[str, int], path: Path) -> None:
     if sum(sizes.values()) > LARGEST_MODEL or sizes.get(_INDEX, 0) > _LARGEST_INDEX:
-        raise _Refused(
+        raise Refused(
             f"{path} is too large: a model may take {LARGEST_MODEL / 2**20:,.0f} MiB unpacked, and its index "
             f"{_LARGEST_INDEX / 2**20:.0f} MiB. Train it on fewer clips."
         )

@@ -1,6 +1,8 @@
 """train, predict and detect, on files as a user has them."""
 
 import argparse
+import io
+from contextlib import suppress
 from functools import partial
 from pkgutil import resolve_name
 
@@ -100,6 +102,30 @@ def test_an_earlier_model_is_kept_even_if_it_is_damaged(toy, command, write, tmp
         command("predict m.skelnb data")
     assert "kept as m.previous.skelnb" in command("train data m.skelnb")[1]
     assert (tmp_path / "m.previous.skelnb").read_bytes() == half and command("predict m.skelnb data")[0] == 0
+
+
+def test_a_damaged_model_does_not_replace_a_good_backup(toy, command, write, tmp_path):
+    for n in (0, 1, 12, 13):
+        write(toy.clips[n], f"data/{toy.labels[n]}/{n}.csv")
+    command("train data m.skelnb")
+    good = (tmp_path / "m.skelnb").read_bytes()
+    write(toy.clips[24], f"data/{toy.labels[24]}/24.csv")
+    command("train data m.skelnb")
+    (tmp_path / "m.skelnb").write_bytes(good[: len(good) // 2])
+    assert "m.previous.skelnb is left as it was" in command("train data m.skelnb")[1]
+    assert (tmp_path / "m.previous.skelnb").read_bytes() == good
+    command("train data m.skelnb")
+    assert len(load_model("m.previous.skelnb").classes_) == 3
+
+
+def test_the_rows_are_written_even_if_they_cannot_be_printed(toy, command, write, monkeypatch):
+    for n, label in {0: "мах", 1: "мах", 12: "круг", 13: "круг"}.items():
+        write(toy.clips[n], f"data/{label}/{n}.csv")
+    command("train data m.skelnb")
+    with monkeypatch.context() as patch, suppress(UnicodeEncodeError):
+        patch.setattr("sys.stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+        command("predict m.skelnb data/мах --output rows.csv")
+    assert pd.read_csv("rows.csv").label.tolist() == ["мах"] * 2
 
 
 @pytest.mark.parametrize(
