@@ -61,6 +61,18 @@ def unknown_classes(data: Dataset, train: np.ndarray, test: np.ndarray) -> Rows:
             yield {"case": case, "kept": known[taught[test]], "unknown, accepted": known[~taught[test]]}
 
 
+def few_clips(data: Dataset, train: np.ndarray, test: np.ndarray) -> Rows:
+    """Five draws of ten classes, of which the first few training clips are learned. The others are unknown."""
+    test = per_class(data, test, 30)
+    for seed in range(5):
+        classes = np.random.default_rng(seed).permutation(data.classes)[:10]
+        taught = np.isin(data.labels[test], classes)
+        for n in (1, 2, 5):
+            first = np.concatenate([data.members(label, train)[:n] for label in classes])
+            known = make_classifier(data.skeleton).fit(*data.take(first)).is_known(data.clips_at(test))
+            yield {"case": f"{n} a class", "kept": known[taught], "unknown, accepted": known[~taught]}
+
+
 def either_hand(data: Dataset, train: np.ndarray, test: np.ndarray) -> Rows:
     """Three draws in which half the classes are mirrored in training, as if recorded with the other hand."""
     clips, labels = data.take(train)
@@ -97,6 +109,8 @@ EXPERIMENTS = [
     (unequal_classes, "msrc12"),
     (unequal_classes, "penn-action"),
     (unknown_classes, "utd-mhad"),
+    (few_clips, "utd-mhad"),
+    (few_clips, "msrc12"),
     (either_hand, "letters"),
     (second_camera, "utd-mhad"),
     (clips_alone, "penn-action"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -180,3 +181,14 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(toy, saved, monkeypa
 @pytest.mark.parametrize("name", migrations.HOMES)
 def test_every_listed_class_exists(name):
     assert migrations.stored_class(name).__name__ == name
+
+
+def test_no_performers_name_is_stored_but_later_clips_join_their_performers(toy, tmp_path):
+    names = np.array(["Ann Lee", "Bo Berg", "Cy Kahn", "Di Ross"])[toy.subjects - 1]
+    model = skelnb.make_classifier(toy.skeleton).fit(toy.clips[::2], toy.labels[::2], groups=names[::2])
+    save_model(model, tmp_path / "m.skelnb")
+    with ZipFile(tmp_path / "m.skelnb") as archive:
+        stored = b"".join([*map(archive.read, archive.namelist()), pickle.dumps(model)])
+    assert not any(name.encode(code) in stored for name in set(names) for code in ("utf-8", "utf-32-le"))
+    grown = load_model(tmp_path / "m.skelnb").partial_fit(toy.clips[1::2], toy.labels[1::2], groups=names[1::2])
+    assert len(set(zip(grown.groups_, [*names[::2], *names[1::2]]))) == len(set(grown.groups_)) == 4

@@ -16,7 +16,7 @@ from ...dtw.classifiers import DADTWClassifier, Match
 from ...skeleton import Skeleton
 from ...stored import Stored
 from .evidence import Calibration, Evidence, warped_distances
-from .folds import by_one_person, held_out, held_out_scores, make_folds, spread
+from .folds import anonymous, by_one_person, held_out, held_out_scores, make_folds, spread
 from .mirroring import has_sides, mirror_clips, mirrorable_classes, sideways_axis
 from .motion import MotionFeatures, movement
 from .order_free import OrderFreeView, kernel, landmark_weights, ridge_weights, size_corrections
@@ -77,13 +77,14 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
         clips = self._tidy(X)
         labels = check_labels(y, len(clips))
         unique_labels(np.repeat(self.classes_, 3), np.repeat(labels, 3))  # Refuses numbers beside names.
-        groups = np.concatenate([self.groups_, check_groups(groups, len(clips))])
+        groups = anonymous(np.concatenate([self.groups_, check_groups(groups, len(clips))]))
         examples = np.concatenate([self.examples_, self._encode_sides(clips)])
         return self._learn(examples, np.concatenate([self.classes_[self.targets_], labels]), groups)
 
     def predict(self, X: Any) -> np.ndarray:
         """The class of each clip. It always names one: see `is_known`."""
-        return self.classes_[self._evidence(self.encode(X)).scores.argmax(axis=1)]
+        winners = self._evidence(self.encode(X)).scores.argmax(axis=1)
+        return self.classes_[winners]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """(clips, classes): the probability of each of `classes_`, given that the clip is of one of them."""
@@ -91,7 +92,7 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
         return self.calibration_.probabilities(evidence)
 
     def is_known(self, X: Any) -> np.ndarray:
-        """For each clip, whether it is one of the classes at all. About nine in ten clips that are, pass."""
+        """For each clip, whether it is one of the classes at all. It aims to keep nine in ten that are."""
         return self.assess(X).known.to_numpy(copy=True)
 
     def assess(self, X: Any) -> pd.DataFrame:
@@ -100,7 +101,7 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
         evidence = self._evidence(Z, self.calibration_.n_warped)
         winners = evidence.scores.argmax(axis=1)
         probability = self.calibration_.probabilities(evidence).max(axis=1)
-        known = self.calibration_.familiarity(evidence) >= self.calibration_.threshold
+        known = self.calibration_.familiarity(evidence) >= self.calibration_.threshold - self.calibration_.allowance
         known &= movement(Z) >= self.least_movement_[winners]
         return pd.DataFrame({"label": self.classes_[winners], "probability": probability, "known": known})
 
@@ -131,6 +132,9 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
         """(clips, M, features): raw clips as the classifier sees them."""
         check_is_fitted(self, "features_")
         return self.features_.encode_checked(self._tidy(X))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | ({"groups_": anonymous(self.groups_)} if "groups_" in vars(self) else {})
 
     def _tidy(self, X: Any) -> list[np.ndarray]:
         pose = self.tidier_.pose
@@ -220,6 +224,7 @@ class SkeletonClassifier(Stored, ClassifierMixin, BaseEstimator):
         alone = by_one_person(vectors[::n_sides], targets[few], groups[few])
         evidence, truth = self._held_out_evidence(K, few[rows], sides, folds[rows])
         self.calibration_ = Calibration.of(evidence, truth, corrections, alone)
+        self.calibration_.allow_for(float(np.median(np.bincount(targets))))
         moved = movement(examples[few, 0])
         stillest = np.array([np.quantile(moved[targets[few] == c], 0.1) for c in range(len(classes))])
         self.least_movement_ = np.where(stillest > _HELD, _STILL * stillest, 0)

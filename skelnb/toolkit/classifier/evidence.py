@@ -26,6 +26,7 @@ _ONE_PERSON_LOG = 1.5  # Where nothing else tells, held-out clips that are neare
 _NEW_PERSON_LOG = 2.0  # The usual log distance of another person's clip from one person's,
 _NEW_PERSON_THRESHOLD = 0.35  # and the familiarity that most of them reach.
 _ONE_CLIP_THRESHOLD = 0.15  # The same, where a class has a single clip.
+_EARNED = 0.1  # The most familiarity that may be asked of a new person, for each clip of a class beyond the first.
 
 
 def warped_distances(queries: np.ndarray, examples: np.ndarray) -> np.ndarray:
@@ -78,6 +79,7 @@ class Calibration(Stored):
     usual_logs: np.ndarray  # For each class, the log distance of its own clips.
     sharpness: float = 6.0  # The softmax's inverse temperature.
     threshold: float = _ONE_CLIP_THRESHOLD  # The least familiarity of a known clip.
+    allowance: float = 0.0  # What is taken off it, where few clips were there to set it.
     n_warped: ClassVar[int] = 1  # Familiarity needs the winner's distance, even where the ridge is sure.
 
     @classmethod
@@ -102,6 +104,11 @@ class Calibration(Stored):
             lenient = _NEW_PERSON_THRESHOLD - DISTANCE_WEIGHT * float(_NEW_PERSON_LOG - overall)
             fitted.threshold = min(fitted.threshold, lenient)
         return fitted
+
+    def allow_for(self, clips_a_class: float) -> None:
+        """A few clips are more alike than new ones will be, so they may set only a low threshold."""
+        most = _EARNED * (clips_a_class - 1) - DISTANCE_WEIGHT * (_NEW_PERSON_LOG - self.usual_logs.mean())
+        self.allowance = max(float(self.threshold - most), 0.0)
 
     def probabilities(self, evidence: Evidence) -> np.ndarray:
         return softmax(self.sharpness * evidence.scores, axis=1)

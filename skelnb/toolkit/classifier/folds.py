@@ -1,6 +1,7 @@
 """How the recipe holds out some of its training clips, so that they stand for new people."""
 
 from collections.abc import Iterator
+from hashlib import sha256
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -20,6 +21,14 @@ def spread(labels: np.ndarray, about: int = 0, per_class: int = _RUNS) -> np.nda
     members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     most = len(labels) if len(labels) <= about else max(about // len(members), per_class)
     return np.sort(np.concatenate([m[np.linspace(0, len(m) - 1, min(len(m), most), dtype=int)] for m in members]))
+
+
+def anonymous(groups: np.ndarray) -> np.ndarray:
+    """Digests in place of performers' names, which tell people apart as well. No name, or a digest, stays as it is."""
+    kept = ("", "sha256:")
+    return np.array(
+        [name if name[:7] in kept else f"sha256:{sha256(name.encode()).hexdigest()[:8]}" for name in groups]
+    )
 
 
 def make_folds(vectors: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> np.ndarray:

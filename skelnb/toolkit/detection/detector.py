@@ -166,6 +166,7 @@ class Detector(Stored, BaseEstimator):
         style = FROM_FEW if n_cut or len(events) <= _FEW * len(labels) else FROM_MANY
         calibration = classifier.calibration_
         calibration.threshold = min(calibration.threshold - style.leniency, _STRICTEST)
+        calibration.allowance = 0.0  # In a stream, most of what the classifier is shown is no gesture.
         rng = np.random.default_rng(self.random_state)
         learned = train(encoder, clips, real, held, style, self.fps, self.effort, rng)
         self.model_ = Model(encoder, *learned, Proportions.of(examples, self.skeleton), classifier, style.sure)

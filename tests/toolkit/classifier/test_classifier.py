@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
 from benchmarks import robustness
@@ -354,3 +355,23 @@ def test_one_clip_of_each_class_is_enough_to_know_a_new_persons():
     train, test = data.split_by(data.subjects == 1)
     model = make_classifier(data.skeleton).fit(*data.take(train))
     assert model.is_known(data.clips_at(test)).mean() >= 0.85
+
+
+@pytest.mark.parametrize(
+    "method", ["predict", "predict_proba", "is_known", "class_distances", "ridge_scores", "explain"]
+)
+def test_an_unfitted_model_says_so(toy, method):
+    with pytest.raises(NotFittedError):
+        getattr(make_classifier(toy.skeleton), method)(toy.clips[:1])
+
+
+@pytest.mark.parametrize("n_clips", [2, 3])
+def test_a_few_clips_of_each_class_err_towards_keeping(n_clips):
+    """The named people's takes are near copies, so the clips held out promise more than a stranger gives."""
+    data = load_dataset("synthetic", n_classes=8, n_subjects=5, n_repeats=n_clips)
+    train, test = data.split_by(data.subjects == 1)
+    model = make_classifier(data.skeleton).fit(*data.take(train), groups=np.arange(len(train)) % n_clips)
+    assert model.is_known(data.clips_at(test)).mean() >= 0.9
+    assert not model.is_known([clip[[0] * 30] for clip in data.clips_at(test)]).any()
+    model.calibration_.allowance = 0
+    assert model.is_known(data.clips_at(test)).mean() < 0.5
