@@ -35,6 +35,7 @@ _HOMES = {
     "load_model": "toolkit.model_file",
     "make_classifier": "toolkit.classifier",
     "make_detector": "toolkit.detection",
+    "read_rows": "toolkit.loader",
     "save_model": "toolkit.model_file",
 }
 _MODULES = "cnn datasets detection dtw evaluation exercises features layouts plots report results skeleton".split()

@@ -18,7 +18,8 @@ from .files import PACKAGE, SOURCES_AT_IMPORT, cache_folder, write_whole
 
 MISSING: Any = object()
 _NUMERICAL = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "pillow", "keras", "tensorflow")
-_ONLY_SHOWN = set("plots run report results claims published exercises progress".split())  # No result depends on these.
+# No result depends on the first of these parts of the package, and a parsed data set depends only on the second.
+_ONLY_SHOWN = set("plots run report results claims verdicts published exercises progress".split())
 _READERS = set("datasets skeleton layouts features checks axes repair proportions stored".split())
 _PARTS = {path: path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in sorted(SOURCES_AT_IMPORT)}
 

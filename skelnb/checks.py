@@ -117,7 +117,7 @@ def _raw_frames(values: Any, number: int, skeleton: Skeleton, dims: int | None) 
     array = _numbers(skeleton.arranged(values), number)
     n_joints = len(skeleton.joints)
     if array.ndim == 2 and array.shape[1] >= 2 * n_joints and (len(array) != n_joints or array.shape[1] > 5):
-        from .toolkit.loader import read_rows  # A frame in each row is read as a file's rows are.
+        from . import read_rows  # Flat rows are read as a file's rows are.
 
         return read_rows(array, f"clip {number}", skeleton, dims)
     advice = " To give one clip, put it in a list." if array.ndim == 2 and len(array) == n_joints else ""

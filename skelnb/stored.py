@@ -6,6 +6,11 @@ from typing import Any
 
 # Raise this whenever a class's stored attributes change, and teach the migrations the earlier ones.
 FORMAT = 3
+# The modules that pickles of 0.1 and 0.2 name, and that are no longer there.
+_FORMER_MODULES = {
+    *"evidence motion order_free recipe tidying cnn.local dtw.kdtree dtw.neighbours dtw.pruned".split(),
+    *(f"detection.{name}" for name in "detector encoding network templates".split()),
+}
 
 
 class Stored:
@@ -26,7 +31,7 @@ class _FormerModules:
     """The last finder that Python asks: a pickle may name a module that has moved since."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if not name.startswith("skelnb."):
+        if not name.startswith("skelnb.") or name.removeprefix("skelnb.") not in _FORMER_MODULES:
             return None
         from .toolkit.migrations import former_module
 

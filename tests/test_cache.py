@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import RandomizedSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
 import skelnb
 from skelnb import cache
@@ -46,6 +48,7 @@ def test_a_damaged_or_unwritable_cache_is_bypassed(tmp_path, monkeypatch):
 
 def test_an_unseeded_model_is_never_remembered():
     assert cache.key_of(RandomForestClassifier(random_state=0)) and cache.key_of(SVC())
+    assert cache.key_of(RandomizedSearchCV(DecisionTreeClassifier(), {"max_depth": [1]}, random_state=0)) is None
     assert cache.key_of(make_pipeline(FunctionTransformer(flatten), RandomForestClassifier())) is None
 
 

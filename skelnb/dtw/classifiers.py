@@ -84,6 +84,8 @@ class _WarpingClassifier(Stored, ClassifierMixin, BaseEstimator):
 
     def _check_options(self) -> None:
         self.radius()
+        if numba.config.DISABLE_JIT and self.search != "brute":  # type: ignore[attr-defined]
+            raise ValueError("With NUMBA_DISABLE_JIT set, only search='brute' can run.")
 
     def _training_clips(self, X: Any) -> list[np.ndarray]:
         X = as_clips(X)

@@ -2,6 +2,7 @@
 
 from .bodies import draw_motion, draw_pose, motion_grid, pose_strips
 from .charts import bars, confusion, cost_image
+from .matches import match
 from .networks import image_grid
 from .style import COLORS, GREY, log_axis, use_style
 
@@ -15,6 +16,7 @@ __all__ = [
     "draw_pose",
     "image_grid",
     "log_axis",
+    "match",
     "motion_grid",
     "pose_strips",
     "use_style",

@@ -51,11 +51,6 @@ HOMES = {
     }.items()
     for name in names.split()
 }
-# The modules that pickles of 0.1 and 0.2 name, and that are no longer there.
-_FORMER_MODULES = {
-    *"evidence motion order_free recipe tidying cnn.local dtw.kdtree dtw.neighbours dtw.pruned".split(),
-    *(f"detection.{name}" for name in "detector encoding network templates".split()),
-}
 
 
 def stored_class(name: str) -> Any:
@@ -70,9 +65,9 @@ class _StoredClasses(Loader):
         vars(module)["__getattr__"] = stored_class
 
 
-def former_module(name: str) -> ModuleSpec | None:
+def former_module(name: str) -> ModuleSpec:
     """A stand-in for a module that has moved. It offers the stored classes, and nothing else."""
-    return ModuleSpec(name, _StoredClasses()) if name.removeprefix("skelnb.") in _FORMER_MODULES else None
+    return ModuleSpec(name, _StoredClasses())
 
 
 def upgrade(part: Any) -> None:

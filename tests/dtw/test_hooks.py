@@ -1,5 +1,9 @@
 """Bands, infinite cells and a user's own distance."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -7,6 +11,7 @@ from sklearn.base import clone
 
 from skelnb import DADTWClassifier, DTWNNClassifier
 from skelnb.dtw import prealign, warp
+from skelnb.features import resample
 
 MODELS = [DADTWClassifier(prealign=False, search=search) for search in ("brute", "pruned", "kdtree")]
 MODELS += [DTWNNClassifier(search) for search in ("brute", "pruned")]
@@ -93,3 +98,56 @@ def test_kappa_can_change_without_fitting_again():
     changed, fresh = (DADTWClassifier(search="kdtree", max_checks=kappa).fit(clips[1:], y) for kappa in (None, 1))
     exact = changed.class_distances(clips[:1])
     assert exact < changed.set_params(max_checks=1).class_distances(clips[:1]) == fresh.class_distances(clips[:1])
+
+
+X, Y = np.random.default_rng(0).normal(size=(2, 40, 8, 6))
+LABELS = np.arange(40) % 4
+
+
+@pytest.mark.parametrize("kind", [DTWNNClassifier, DADTWClassifier])
+def test_the_widest_band_is_no_band_and_false_is_no_number(kind):
+    wide, free = (kind(band=band).fit(X, LABELS).class_distances(Y) for band in (sys.maxsize, None))
+    assert np.array_equal(wide, free)
+    with pytest.raises(ValueError, match="band must be"):
+        kind(band=False).fit(X, LABELS)
+    with pytest.raises(ValueError, match="smaller unit"):
+        kind().fit(1e-24 * X, LABELS)
+
+
+def test_a_setting_that_changes_after_fit_is_obeyed_or_refused():
+    model = DADTWClassifier(search="kdtree").fit(X, LABELS)
+    model.max_checks = 1
+    wanted = DADTWClassifier(search="kdtree", max_checks=1).fit(X, LABELS).class_distances(Y)
+    assert np.array_equal(model.class_distances(Y), wanted)
+    for change in ({"distance": lambda x, clips: 0.0}, {"search": "kdtree", "max_checks": 1}):
+        with pytest.raises(ValueError, match="Fit the model again"):
+            DADTWClassifier().fit(X, LABELS).set_params(**change).predict(Y)
+    own = DADTWClassifier(distance=lambda x, clips: 1.0).fit(X, LABELS)
+    assert (own.set_params(distance=lambda x, clips: 2.0).class_distances(Y) == 2).all()
+    with pytest.raises(ValueError, match="prealign must be True or False"):
+        DADTWClassifier(prealign="False").fit(X, LABELS)
+
+
+def test_clips_of_unequal_lengths_get_advice_that_works():
+    ragged = [X[0], X[1][:5]]
+    with pytest.raises(ValueError, match="clip 1 .*resample"):
+        DTWNNClassifier().fit(ragged, [0, 1])
+    assert DTWNNClassifier().fit([resample(clip, 8) for clip in ragged], [0, 1]).predict(ragged).tolist() == [0, 1]
+
+
+def test_a_notebooks_distance_is_stored_whole_and_brute_force_runs_uncompiled(tmp_path):
+    script = """
+import joblib, numpy as np, sys
+from skelnb import DADTWClassifier, DTWNNClassifier
+X = np.random.default_rng(0).normal(size=(6, 4, 2))
+if sys.argv[1] == "dump":
+    def cost(x, clips):
+        return float(np.abs(clips - x).sum(axis=(1, 2)).min())
+    joblib.dump(DADTWClassifier(prealign=False, search="brute", distance=cost).fit(X, [0, 1, 2] * 2), "model")
+else:
+    brute = [kind(search="brute").fit(X, [0, 1, 2] * 2) for kind in (DTWNNClassifier, DADTWClassifier)]
+    assert all(model.predict(X).tolist() == [0, 1, 2] * 2 for model in (joblib.load("model"), *brute))
+"""
+    for step in ("dump", "load"):
+        uncompiled = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+        subprocess.run([sys.executable, "-c", script, step], cwd=tmp_path, env=uncompiled, check=True)
