@@ -23,12 +23,15 @@ def _parser() -> argparse.ArgumentParser:
     add("data", "commands", "list the data sets, and how to get those missing")
     book = add("book", "book", "build the book from the committed notebooks, without running them")
     copy = add("copy", "copies", "copy the notebooks into a folder, to edit them")
-    for command in (run, check):
+    diff = add("diff", "compare", "list how one run's tables differ from another's")
+    diff.add_argument("runs", nargs=2, type=Path, metavar="RUN", help="the earlier run folder, then the later")
+    for command in (run, check, diff):
         command.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number, name or path (default: all)")
+    for command in (run, check):
+        command.add_argument("--long", action="store_true", help="run the slow experiments in full")
     for command in (run, check, book):
         command.add_argument("--output", type=Path, metavar="DIR", help="an empty folder (default: a new one in runs/)")
     run.add_argument("--quick", action="store_true", help="fewer splits, frames and epochs")
-    run.add_argument("--long", action="store_true", help="add seeds, ablations and all subject splits")
     run.add_argument("--dataset", metavar="NAME_OR_PATH", help="give every notebook this one data set")
     run.add_argument("-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter")
     run.add_argument("--time-limit", type=int, metavar="SECONDS", help="stop a notebook that takes longer")
@@ -39,8 +42,6 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--available", action="store_true", help="skip notebooks whose data cannot be had")
     copy.add_argument("folder", type=Path, metavar="DIR", help="where they go; no file in it is overwritten")
     copy.add_argument("--student", action="store_true", help="leave out the solutions and all outputs")
-    diff = add("diff", "compare", "list how one run's tables differ from another's")
-    diff.add_argument("runs", nargs=2, type=Path, metavar="RUN", help="the earlier run folder, then the later")
     add_commands(commands)
     return parser
 

@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from contextlib import nullcontext
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -34,8 +35,9 @@ def _parameters(args: Namespace, notebooks: list[Notebook]) -> dict[str, Any]:
 
 
 def write_summary(folder: Path, seconds: dict[Notebook, float], about: str) -> None:
-    """run.md: the run's data, and each notebook's time, parameters and files. In HTML, a user's text stays text."""
+    """run.md: the run's data and false conclusions, and each notebook's time, parameters and files, as safe HTML."""
     blocks = ["# This run", f"<p>{escape(about)}</p>"]
+    blocks += [f"<p>{escape(line)}</p>" for line in execute.false_conclusions(folder)]
     for notebook, taken in seconds.items():
         index = results.read_index(folder / "figures", notebook.number)
         settings = escape("; ".join(f"{name} = {value!r}" for name, value in index["parameters"].items()))
@@ -56,18 +58,20 @@ def run(args: Namespace) -> None:
     if "dataset" in parameters:
         given = load_dataset(parameters["dataset"], **parameters.get("read_options", {}))
         about = f"Data: {given}. Protocol: {given.protocol}."
-    elif missing := fetch_data(notebooks):
+    elif missing := fetch_data(notebooks, args.quick):
         about = f"Missing: {', '.join(missing)}. Another real set stands in, or else the synthetic one, labelled so."
     if missing and args.publish:
         raise ValueError(f"--publish needs the real data, but {', '.join(missing)} cannot be had.")
     about += " This is a quick run." if args.quick else ""
     print(about, flush=True)
     folder = execute.new_folder(args.output)
-    runner: Any = marking.mark if args.exercises else execute.run
+    runner: Any = marking.mark if args.exercises else partial(execute.run, strict=args.publish)
     offline = execute.environment(SKELNB_OFFLINE=1) if missing else nullcontext()  # Do not retry a failed download.
     with execute.empty_cache(SKELNB_STRICT=1) if args.publish else offline:
         seconds = runner(notebooks, parameters, folder, limit=args.time_limit)
     write_summary(folder, seconds, about)
+    for line in execute.false_conclusions(folder) if not args.exercises else ():
+        print(line)
     if args.publish:
         publish.publish(notebooks, parameters, folder, stamp)
         print("Published to notebooks/ and figures/.")

@@ -13,6 +13,7 @@ from typing import Any
 import papermill
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
+from .. import results
 from ..files import cache_folder, data_folder
 from ..progress import working
 from .series import Notebook
@@ -92,17 +93,42 @@ def execute(
             raise ValueError(f"{target.stem} lost its kernel, perhaps for lack of memory.") from None
 
 
+def _indexes(folder: Path) -> set[tuple[str, int]]:
+    """The name and time of each notebook's index in a run folder. `compare` keeps indexes of its own."""
+    paths = folder.glob("figures/*.json")
+    return {(path.stem, path.stat().st_mtime_ns) for path in paths if not path.stem.startswith("compare-")}
+
+
+def false_conclusions(folder: Path) -> list[str]:
+    """A line for each sentence of the text that a run's results do not support."""
+    indexes = {name: results.read_index(folder / "figures", name) for name, _ in sorted(_indexes(folder))}
+    return [f"False in {name}: {sentence}" for name, index in indexes.items() for sentence in index.get("false", ())]
+
+
 def run(
-    notebooks: Sequence[Notebook], parameters: Mapping[str, Any], folder: Path, failures: Any = None, **options: Any
+    notebooks: Sequence[Notebook],
+    parameters: Mapping[str, Any],
+    folder: Path,
+    failures: Any = None,
+    strict: bool = False,
+    **options: Any,
 ) -> dict[Notebook, float]:
-    """Execute the notebooks and return the seconds of each. Given a dict of `failures`, note them there and go on."""
+    """Execute the notebooks and return the seconds of each. Given a dict of `failures`, note them there and go on.
+
+    If `strict`, a notebook fails if it stores results under another number than its file's, where they would be missed.
+    """
     seconds = {}
     for number, notebook in enumerate(notebooks, 1):
         print(f"[{number}/{len(notebooks)}] {notebook.name}", flush=True)
         start = perf_counter()
         given = {name: value for name, value in parameters.items() if name in notebook.parameters}
+        before = _indexes(folder)
         try:
             execute(notebook.read(), notebook.executed(folder), given, folder, **options)
+            for name, _ in _indexes(folder) - before:
+                if strict and name != notebook.number:
+                    advice = f'Write Report("{notebook.number}"), or start the file\'s name with "{name}_".'
+                    raise ValueError(f'{notebook.path.name} says Report("{name}"), which is not its number. {advice}')
         except ValueError as error:
             if failures is None:
                 raise

@@ -10,7 +10,8 @@ import nbformat
 from .. import results
 from ..files import SERIES, write_whole
 from .copies import set_up_cell
-from .series import Notebook, tags
+from .execute import false_conclusions
+from .series import Notebook, check_numbers, select, tags
 
 
 def _git(*arguments: str) -> str:
@@ -25,6 +26,7 @@ def check_publishable(notebooks: list[Notebook], parameters: dict[str, Any]) -> 
         raise ValueError(f"--publish needs the default parameters, but this run sets {', '.join(changed)}.")
     if copies := [str(notebook.path) for notebook in notebooks if notebook.path.parent != SERIES / "notebooks"]:
         raise ValueError(f"--publish takes the checkout's own notebooks, not {', '.join(copies)}.")
+    check_numbers(select([]))
     if edits := _git("status", "--porcelain", "--untracked-files=all"):
         raise ValueError(f"--publish would overwrite uncommitted edits. Commit or stash them first:\n{edits}")
     return _git("ls-files", "--stage")
@@ -47,7 +49,9 @@ def _tidied(path: Path) -> str:
 
 
 def publish(notebooks: list[Notebook], parameters: dict[str, Any], folder: Path, stamp: str) -> None:
-    """Replace the notebooks and their results. Without `long`, the committed results of --long stay."""
+    """Replace the notebooks and their results. Without `long`, the committed long tables stay as they are."""
+    if false_conclusions(folder):
+        raise ValueError(f"The text says what the results do not show, so nothing was published. See {folder}.")
     if check_publishable(notebooks, parameters) != stamp:
         raise ValueError(f"notebooks/ or figures/ changed during the run, so it was not published. It is in {folder}.")
     figures = results.committed_folder()
@@ -56,13 +60,19 @@ def publish(notebooks: list[Notebook], parameters: dict[str, Any], folder: Path,
     written = set()
     for notebook, text in texts.items():
         index = results.read_index(folder / "figures", notebook.number)
-        before = results.read_index(figures, notebook.number)["files"]
-        kept = {file: record for file, record in before.items() if record.get("long") and not parameters.get("long")}
-        for file in index["files"]:
+        before = results.read_index(figures, notebook.number)
+        made = index["files"]
+        kept = {}
+        if not parameters.get("long"):
+            made = {file: record for file, record in made.items() if not record.get("long")}
+            kept = {file: record for file, record in before["files"].items() if record.get("long")}
+        if kept:  # `check --long` needs their data sets too.
+            index["data"] = list(dict.fromkeys(index["data"] + before["data"]))
+        for file in made:
             write_whole(figures / file, (folder / "figures" / file).read_bytes())
-        results.write_index(figures, notebook.number, index | {"files": kept | index["files"]})
+        results.write_index(figures, notebook.number, index | {"files": kept | made})
         write_whole(notebook.path, text)
-        outdated |= before.keys() - kept.keys()
-        written |= index["files"].keys()
+        outdated |= before["files"].keys() - kept.keys()
+        written |= made.keys()
     for file in outdated - written:
         (figures / file).unlink(missing_ok=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -80,10 +81,20 @@ def select(requests: Sequence[str]) -> list[Notebook]:
     return sorted(notebooks, key=lambda notebook: notebook.name)
 
 
-def fetch_data(notebooks: Sequence[Notebook]) -> list[str]:
-    """Fetch the notebooks' data sets, and return the names of those that cannot be had whole."""
+def check_numbers(notebooks: Sequence[Notebook]) -> None:
+    """Two notebooks of one number would overwrite each other's index."""
+    for first, second in combinations(notebooks, 2):
+        if first.number == second.number:
+            raise ValueError(f"{first.name} and {second.name} have the same number. Give one of them another.")
+
+
+def fetch_data(notebooks: Sequence[Notebook], quick: bool = False) -> list[str]:
+    """Fetch the notebooks' data sets, and return the names of those that cannot be had whole.
+
+    A quick run may never reach a notebook's further sets, so those are left for the notebook to fetch.
+    """
     missing = []
-    for name in sorted({name for notebook in notebooks for name in notebook.data}):
+    for name in sorted({name for notebook in notebooks for name in notebook.data[: 1 if quick else None]}):
         try:
             with working(f"reading {name}"):
                 data = load_dataset(name)

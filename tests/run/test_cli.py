@@ -20,8 +20,8 @@ from skelnb.report import Report
 report = Report("01")
 table = pd.DataFrame({"method": ["kNN"], "accuracy": [report.setting(score=score)]})
 report.save(table, "scores", {"accuracy": 0.5})
-if long:
-    report.save(table, "seeds", {"accuracy": 0.5}, long=True)
+seeds = pd.DataFrame({"seed": [0, 1], "accuracy": [60.0, 61.0]})
+report.save(seeds if long else seeds[:1], "seeds", {"accuracy": 0.5}, long=True)
 """
 
 
@@ -73,10 +73,11 @@ def test_publish_then_check_then_drift(repo, capsys):
         git("add", "notebooks", "figures")
         git("commit", "--allow-empty", "-m", "publish")
     assert sorted(path.name for path in (repo / "figures").iterdir()) == ["01.json", "scores.csv", "seeds.csv"]
+    assert "61.000" in (repo / "figures/seeds.csv").read_text()
     published = (repo / f"notebooks/{NAME}.ipynb").read_text()
     assert "papermill" not in published and str(repo) not in published and '"execution_count": 2' in published
     assert cli.main(["check", "1"]) == 0
-    assert "within the tolerances they declare: 1." in capsys.readouterr().out
+    assert "within the tolerances they declare: 2." in capsys.readouterr().out
     table = repo / "figures/scores.csv"
     table.write_text(table.read_text().replace("70.000", "70.600"))
     assert cli.main(["check", "1"]) == 1
@@ -84,6 +85,49 @@ def test_publish_then_check_then_drift(repo, capsys):
     assert "scores.csv:\n    row [method=kNN]: accuracy is 70.0, was 70.6" in out and "skelnb run 1 --publish" in out
     assert cli.main(["diff", ".", "out{1}"]) == 1
     assert "accuracy is 5.0, was 70.6" in capsys.readouterr().out
+
+
+def test_only_a_long_run_publishes_or_checks_a_whole_long_table(repo, capsys):
+    assert run("1", "--publish") == 0 and not (repo / "figures/seeds.csv").exists()
+    git("add", "notebooks", "figures")
+    git("commit", "-m", "publish")
+    assert run("1", "--publish", "--long") == 0
+    table = repo / "figures/seeds.csv"
+    table.write_text(table.read_text().replace("61.000", "5.000"))
+    assert cli.main(["check", "1", "--long"]) == 1
+    out = capsys.readouterr().out
+    assert "row [seed=1]: accuracy is 61.0, was 5.0" in out and "skelnb run 1 --long --publish" in out
+
+
+def test_every_false_conclusion_is_listed_and_a_crash_keeps_its_tables(repo, capsys):
+    assert run("1", "--publish", "--long") == 0
+    git("add", "figures")
+    said = "".join(f"report.confirm({n == 2}, 'Sentence <{n}>.')\n" for n in (1, 2, 3))
+    listed = "False in 01: Sentence <1>.\nFalse in 01: Sentence <3>.\n"
+    commit(WRITE + said)
+    assert run("1", "--output", "out") == 0 and listed in capsys.readouterr().out
+    assert "Sentence &lt;3&gt;." in (repo / "out/run.md").read_text()
+    assert run("1", "--publish", "--output", "kept") == 1 and listed in capsys.readouterr().out
+    assert (repo / "kept/run.md").exists() and not changes()
+    assert cli.main(["check", "1"]) == 1
+    assert "Files that differ: 0.\nConclusions confirmed: 1. False: 2." in capsys.readouterr().out
+    commit("score = 10.0" + WRITE + said + "1 / 0")
+    assert cli.main(["check", "1"]) == 1
+    out = capsys.readouterr().out
+    assert listed in out and "accuracy is 10.0, was 70.0" in out and "ZeroDivisionError" in out
+
+
+@pytest.mark.parametrize(
+    "name, message",
+    [("01-idea", 'says Report("01")'), ("22_copy", 'Write Report("22")'), ("01_twin", "have the same number")],
+)
+def test_results_under_another_number_are_refused(repo, capsys, name, message):
+    (repo / f"notebooks/{name}.ipynb").write_bytes((repo / f"notebooks/{NAME}.ipynb").read_bytes())
+    commit()
+    assert run(f"notebooks/{name}.ipynb", "--publish") == 1
+    assert message in capsys.readouterr().err and not changes()
+    assert cli.main(["check"]) == 1
+    assert message in "".join(capsys.readouterr())
 
 
 @pytest.mark.parametrize(
@@ -117,7 +161,7 @@ def test_without_data_a_run_says_so_and_cannot_publish_or_check(repo, capsys):
 
 
 def test_a_check_says_what_it_skipped_and_needs_some_real_data(repo, capsys, monkeypatch):
-    commit("assert True")
+    commit("from skelnb.report import Report\nReport('01').confirm(True, 'It holds.')")
     for number, data in (("02", []), ("03", ["utd-mhad"])):
         (repo / f"notebooks/{number}_more.ipynb").write_bytes((repo / f"notebooks/{NAME}.ipynb").read_bytes())
         results.write_index(repo / "figures", number, {"parameters": {}, "data": data, "files": {}})
@@ -125,7 +169,7 @@ def test_a_check_says_what_it_skipped_and_needs_some_real_data(repo, capsys, mon
     monkeypatch.setattr("skelnb.run.compare.fetch_data", lambda notebooks: ["utd-mhad"])
     assert cli.main(["check", "2", "3", "--available"]) == cli.main(["check", "1", "3"]) == 1
     assert cli.main(["check", "1", "3", "--available"]) == 0
-    assert "1 of 2. Assertions in them: 1.\nNOT CHECKED, for want of utd-mhad: 03_more" in capsys.readouterr().out
+    assert "1 of 2.\nNOT CHECKED, for want of utd-mhad: 03_more" in capsys.readouterr().out
 
 
 def test_a_check_of_nothing_fails(repo, capsys):
@@ -144,7 +188,9 @@ def test_a_check_starts_afresh_on_just_the_committed_data(repo, monkeypatch, tmp
     monkeypatch.setenv("SKELNB_EVALUATIONS", str(repo))
     commit("""from os import environ, listdir
 assert environ['SKELNB_SETS'] == '' and not listdir(environ['SKELNB_EVALUATIONS'])
-assert environ['SKELNB_STRICT'] and environ['TQDM_DISABLE']""")
+assert environ['SKELNB_STRICT'] and environ['TQDM_DISABLE']
+from skelnb.report import Report
+Report("01").confirm(True, "It holds.")""")
     assert cli.main(["check", "1"]) == 0
 
 
