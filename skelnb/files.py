@@ -18,10 +18,22 @@ SOURCES_AT_IMPORT = {path: path.stat().st_mtime_ns for path in PACKAGE.rglob("*.
 _ABANDONED_SECONDS = 600  # A draft that has not been touched for this long was left by a killed process.
 
 
-def data_folder() -> Path:
-    """SKELNB_DATA, or data/. A relative one is also tried from the checkout, as notebooks run in notebooks/."""
+def start_folder() -> Path:
+    """Where the user is. `skelnb run` passes it on, since it runs notebooks in the run folder."""
+    return Path(os.environ.get("SKELNB_START") or Path.cwd())
+
+
+def data_folders() -> list[Path]:
+    """SKELNB_DATA, or data/. A relative one is sought from the checkout too, as notebooks and copies run elsewhere."""
     folder = Path(os.environ.get("SKELNB_DATA") or "data").expanduser()
-    return (SERIES / folder if IN_CHECKOUT and not folder.exists() else folder).resolve()
+    roots = [start_folder(), SERIES] if IN_CHECKOUT else [start_folder()]
+    places = list(dict.fromkeys((root / folder).resolve() for root in roots))
+    return [place for place in places if place.exists()] or places[-1:]
+
+
+def data_folder() -> Path:
+    """Where a user should put a data set."""
+    return data_folders()[0]
 
 
 def cache_folder() -> Path:

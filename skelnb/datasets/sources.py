@@ -17,7 +17,7 @@ from typing import IO, TypeVar
 from urllib.request import urlopen
 
 from .. import cache
-from ..files import cache_folder, data_folder
+from ..files import cache_folder, data_folders
 from ..progress import progress, working
 
 _TIMEOUT_SECONDS = 20
@@ -36,7 +36,7 @@ def offline() -> bool:
 
 def find(name: str) -> Path | None:
     """The user's copy, or else an earlier download."""
-    folders = (data_folder(), data_folder() / "development", cache_folder())
+    folders = [*(folder / part for folder in data_folders() for part in ("", "development")), cache_folder()]
     places = [folder / (name + ending) for folder in folders for ending in ("", *_ARCHIVES)]
     return next((place for place in places if place.is_file() or (place.is_dir() and any(place.iterdir()))), None)
 

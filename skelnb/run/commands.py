@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from .. import results
 from ..datasets import CATALOGUE, catalogue, load_dataset, sources
-from ..files import cache_folder, data_folder, write_whole
+from ..files import cache_folder, data_folder, data_folders, write_whole
 from ..options import parse_value
 from ..progress import working
 from . import book, execute, marking, publish
@@ -80,7 +80,7 @@ def run(args: Namespace) -> None:
 
 
 def data(args: Namespace) -> None:
-    print(f"Looking in {data_folder()} (SKELNB_DATA), then in {cache_folder()}.\n")
+    print(f"Looking in {' and '.join(map(str, data_folders()))} (SKELNB_DATA), then in {cache_folder()}.\n")
     for name, entry in CATALOGUE.items():
         if source := catalogue.find(name):
             try:

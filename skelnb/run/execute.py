@@ -14,7 +14,7 @@ import papermill
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from .. import results
-from ..files import cache_folder, data_folder
+from ..files import cache_folder, start_folder
 from ..progress import working
 from .series import Notebook
 
@@ -67,7 +67,7 @@ def execute(
     if limit is not None:
         deadline = perf_counter() + limit
         options["timeout_func"] = lambda cell: max(deadline - perf_counter(), 1e-3)  # 0 would mean no limit.
-    places = {"SKELNB_RUN": folder, "SKELNB_DATA": data_folder(), "SKELNB_CACHE": cache_folder().resolve()}
+    places = {"SKELNB_RUN": folder, "SKELNB_START": start_folder(), "SKELNB_CACHE": cache_folder().resolve()}
     n_cells = sum(cell.cell_type == "code" for cell in notebook.cells) + bool(parameters)
     # The kernel is this environment's, not another named python3, and its own progress bars are not stored.
     with working(target.stem, n_cells) as bar, environment(**places, JUPYTER_PREFER_ENV_PATH=1, TQDM_DISABLE=1):
@@ -88,7 +88,7 @@ def execute(
             where = _failure(notebook, error)
             raise ValueError(f"{target.stem} failed in {where}\nThe traceback is in {target}.") from None
         except CellTimeoutError:
-            raise ValueError(f"{target.stem} was stopped at its time limit of {limit} s.") from None
+            raise ValueError(f"{target.stem} was stopped at its time limit.") from None
         except DeadKernelError:
             raise ValueError(f"{target.stem} lost its kernel, perhaps for lack of memory.") from None
 

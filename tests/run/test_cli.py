@@ -210,34 +210,79 @@ def test_edits_made_before_or_during_a_run_are_kept(repo, capsys):
         assert path.read_text().endswith("\n   ") and not (repo / "figures").exists()
 
 
-def test_a_folder_is_marked_whatever_each_student_did(repo):
-    notebook = nbformat.read(f"notebooks/{NAME}.ipynb", as_version=4)
-    notebook.cells[2].source = "from skelnb.exercises import *\n@exercise('')\ndef check(f): expect(f(), 1, 'x')"
-    notebook.cells += [new_code_cell("def f(): ...\ncheck(f)", metadata={"tags": ["exercise"]}) for _ in range(2)]
-    nbformat.write(notebook, f"notebooks/{NAME}.ipynb")
+def answer(source):
+    return new_code_cell(source, metadata={"tags": ["exercise"]})
+
+
+def teachers_own(path, second="check_b"):
+    checks = "".join(f"@exercise('')\ndef check_{name}(f): expect(f(), 1, 'x')\n" for name in "ab")
+    cells = [
+        new_code_cell(f"from skelnb.exercises import *\n{checks}", metadata={"tags": ["check"]}),
+        answer("def f(): raise NotImplementedError\ncheck_a(f)"),
+        new_code_cell("def solution(): return 1\ncheck_a(solution)", metadata={"tags": ["solution"]}),
+        answer(f"def g(): raise NotImplementedError\n{second}(g)"),
+    ]
+    nbformat.write(new_notebook(cells=cells), path)
+
+
+@pytest.fixture
+def course(repo):
     (repo / "data").mkdir()
     (repo / "data/README.md").touch()
-    assert cli.main(["copy", "handout", "--student"]) == 0
-    right = "def f(): return 1\ncheck(f)"
-    answers = {
-        "=ann": ["def f() return 1\ncheck(f)", right],
-        "bob": ["def f(): return 2\ncheck(f)", "def f(): return 1"],
-        "cy": [right, "import time; time.sleep(600)"],
+
+
+def test_marks_are_out_of_a_teachers_own_handout_whatever_each_student_did(repo, course):
+    teachers_own("mine.ipynb")
+    assert cli.main(["copy", "handout", "mine.ipynb", "--student"]) == 0
+    assert [path.name for path in repo.glob("handout/*.ipynb")] == ["mine.ipynb"]
+    f, g = answer("def f(): return 1\ncheck_a(f)"), answer("def g(): return 1\ncheck_b(g)")
+    students = {
+        "=typo": ([answer("def f() return 1\ncheck_a(f)"), g], ["wrong", "passed"], "SyntaxError"),
+        "deleted": ([f], ["passed", "wrong"], "NameError"),
+        "endless": ([answer("def f():\n  while True: pass\ncheck_a(f)"), g], ["wrong", "passed"], "never end"),
+        "repeats": ([f, answer("def g(): return 2\ncheck_b(g)\ncheck_a(f)")], ["passed", "wrong"], "you have 2"),
+        "retyped and split": (
+            [new_code_cell("def f(): return 1"), answer("def g(): return 1"), answer("check_b(g)")],
+            ["passed", "passed"],
+            "Passed",
+        ),
     }
     (repo / "returned").mkdir()
-    (repo / "returned/dee.ipynb").write_text("{")
-    for student, sources in answers.items():
-        notebook = nbformat.read(f"handout/{NAME}.ipynb", as_version=4)
-        notebook.cells[3].source, notebook.cells[4].source = sources
+    (repo / "returned/damaged.ipynb").write_text("{")
+    for student, (cells, _, _) in students.items():
+        notebook = nbformat.read("handout/mine.ipynb", as_version=4)
+        notebook.cells[1:] = cells
         nbformat.write(notebook, f"returned/{student}.ipynb")
-    assert run("returned", "--exercises", "--time-limit", "12", "--output", "out") == 0
-    marks = results.read_csv(repo / "out/marks.csv")
-    assert marks.notebook.tolist() == ["=ann", "=ann", "bob", "bob", "cy", "cy", "dee"]
-    assert marks.status.tolist() == ["wrong", "passed", "wrong", "passed", "passed", "not marked", "not marked"]
-    assert marks.passed.tolist() == [1] * 6 + [0] and "\n'=ann" in (repo / "out/marks.csv").read_text()
-    for row, reason in {0: "SyntaxError", 2: "you have 2", 5: "time limit of 12 s", 6: "not a notebook"}.items():
-        assert reason in marks.reason[row]
+    assert run("returned", "--exercises", "--time-limit", "8", "--output", "out") == 0
+    marks = dict(list(results.read_csv(repo / "out/marks.csv").groupby("notebook")))
+    for student, (_, statuses, reason) in students.items():
+        rows = marks[student]
+        assert rows.status.tolist() == statuses and reason in " ".join(rows.reason), student
+        assert set(zip(rows.passed, rows.out_of)) == {(statuses.count("passed"), 2)}
+    assert "not a notebook" in marks["damaged"].reason.item() and "\n'=typo" in (repo / "out/marks.csv").read_text()
     assert run("handout", "--publish") == 1
+
+
+def test_an_endless_answer_is_interrupted_by_default_and_a_solution_earns_nothing(repo, monkeypatch):
+    monkeypatch.setattr("skelnb.run.marking._EXERCISE_SECONDS", 2)
+    teachers_own("mine.ipynb")
+    notebook = nbformat.read("mine.ipynb", as_version=4)
+    notebook.cells[1].source = "while True: pass\ncheck_a(f)"
+    nbformat.write(notebook, "mine.ipynb")
+    assert run("mine.ipynb", "--exercises", "--output", "out") == 0
+    assert results.read_csv(repo / "out/marks.csv").status.tolist() == ["wrong", "not attempted"]
+
+
+def test_a_handout_whose_exercises_share_a_check_is_refused(repo, course, capsys):
+    teachers_own("mine.ipynb", second="check_a")
+    assert cli.main(["copy", "handout", "mine.ipynb", "--student"]) == 1
+    assert "its own check" in capsys.readouterr().err and not (repo / "handout").exists()
+
+
+def test_a_notebook_is_stopped_at_its_time_limit(repo, capsys):
+    commit("while True: pass")
+    assert run("1", "--time-limit", "1") == 1
+    assert "stopped at its time limit" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("request_", ["0", "00", "start_here", "00_start_here", "00_start_here.ipynb"])
@@ -284,6 +329,12 @@ from skelnb.run.cli import main
 sys.addaudithook(lambda event, args: event == "import" and args[0] == "numpy" and signal.raise_signal(signal.SIGINT))
 sys.exit(main(["data"]))""")
     assert (done.returncode, done.stderr) == (130, "skelnb: interrupted.\n")
+
+
+def test_a_letter_outside_the_code_page_does_not_stop_a_command(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    done = python(f"from skelnb.run.cli import main; exit(main(['copy', r'{tmp_path / 'круг'}', '01', '--student']))")
+    assert done.returncode == 0 and "\\u043a" in done.stdout
 
 
 def test_data_lists_every_set(home, capsys):

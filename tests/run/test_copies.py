@@ -5,8 +5,11 @@ import types
 import nbformat
 import pytest
 from IPython.core.inputtransformer2 import TransformerManager
+from nbformat.sign import NotebookNotary
 
-from skelnb.run import cli, copies
+from skelnb.datasets import catalogue
+from skelnb.files import write_whole
+from skelnb.run import cli, copies, execute
 from skelnb.run.series import select, tags
 
 
@@ -17,7 +20,8 @@ def cells_in(folder):
 @pytest.fixture(scope="module")
 def full(tmp_path_factory):
     folder = tmp_path_factory.mktemp("full")
-    assert cli.main(["copy", str(folder)]) == 0
+    with execute.environment(JUPYTER_DATA_DIR=folder / "jupyter"):
+        assert cli.main(["copy", str(folder)]) == 0
     return folder
 
 
@@ -28,6 +32,30 @@ def test_the_student_edition_lacks_only_solutions_and_outputs(full, tmp_path):
     assert [cell.source for cell in student] == [cell.source for cell in everything if "solution" not in tags(cell)]
     assert not any(cell.get("outputs") or "mistake" in cell.metadata for cell in student)
     assert not any(re.search(r"\bsolution[()]", cell.source) for cell in student if cell.cell_type == "code")
+
+
+def test_a_copy_is_trusted_so_that_its_animations_play(full):
+    notebook = nbformat.read(full / "00_start_here.ipynb", as_version=4)
+    assert NotebookNotary(data_dir=str(full / "jupyter")).check_signature(notebook)
+
+
+def test_chosen_lessons_list_all_their_exercises(tmp_path):
+    assert cli.main(["copy", str(tmp_path), "03", "4", "--student"]) == 0
+    handouts = [nbformat.read(path, as_version=4) for path in tmp_path.glob("*.ipynb")]
+    assert len(handouts) == 2
+    for handout in handouts:
+        assert len(handout.metadata.exercises) == sum("exercise" in tags(cell) for cell in handout.cells) > 0
+
+
+def test_a_copy_finds_the_checkouts_data_and_its_own(tmp_path, monkeypatch):
+    monkeypatch.delenv("SKELNB_DATA", raising=False)
+    monkeypatch.setattr("skelnb.files.SERIES", tmp_path / "checkout")
+    cli.main(["copy", str(tmp_path / "mine"), "01", "--student"])
+    monkeypatch.chdir(tmp_path / "mine")
+    places = {"utkinect": tmp_path / "checkout/data/utkinect.zip", "msrc12": tmp_path / "mine/data/msrc12.zip"}
+    for name, place in places.items():
+        write_whole(place, "")
+        assert catalogue.find(name) == place
 
 
 def test_links_work_in_a_copy(full):
