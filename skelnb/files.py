@@ -40,7 +40,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SKELNB_CACHE") or platformdirs.user_cache_dir("skelnb"))
 
 
-def write_whole(path: Path, content: bytes | str) -> None:
+def write_whole(path: Path, content: bytes | bytearray | str) -> None:
     """Write a file whole or not at all, making its folder if need be. A failure leaves an earlier file as it was."""
     draft = path.with_name(f".{path.name[:40]}.{uuid4().hex[:8]}.draft")
     try:

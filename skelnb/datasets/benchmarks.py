@@ -13,7 +13,7 @@ from .. import layouts
 from ..skeleton import Skeleton
 from .bvh import read_bvh
 from .dataset import Dataset, Recording, assemble
-from .sources import members, naming
+from .sources import NoRecordings, members, naming
 
 MSR_ACTIONS = (
     "high arm wave,horizontal arm wave,hammer,hand catch,forward punch,high throw,draw x,draw tick,draw circle,"
@@ -68,7 +68,7 @@ def gather(name: str, title: str, skeleton: Skeleton, found: dict[Any, Recording
     recordings = [found[key] for key in sorted(found)]
     tracked = [recording for recording in recordings if recording.clip.any()]
     if not tracked:
-        raise ValueError(f"This copy of {name} holds no recording of {title}. data/README.md says what to put there.")
+        raise NoRecordings(f"it holds no recording of {title}")
     untracked = [recording.name for recording in recordings if not recording.clip.any()]
     return assemble(name, title, skeleton, tracked, skipped=untracked, **facts).with_reference_body()
 

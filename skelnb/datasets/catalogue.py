@@ -2,10 +2,12 @@
 
 import inspect
 import os
+import re
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +23,17 @@ from .synthetic import make_synthetic
 class Entry:
     """A public data set. `note` is what a user should know before fetching it.
 
+    `needs` has an example of each kind of file that it is read from. `megabytes` is the size of its largest download.
     `file` names its folder or archive, if that is not the data set's own name.
     """
 
     title: str
     read: Callable[[Path], Dataset]
     home: str
+    needs: tuple[str, ...]
     downloads: tuple[str, ...] = ()
     fingerprint: str = ""
+    megabytes: int = 0
     note: str = ""
     file: str = ""
 
@@ -51,82 +56,109 @@ CATALOGUE = {
         "MSR-Action3D",
         benchmarks.read_msr_action3d,
         "https://sites.google.com/view/wanqingli/data-sets/msr-action3d",
+        ("a01_s01_e01_skeleton3D.txt",),
         (_mirror("skyleBrains/covMSRAction3D", "bf5bcefc35a6f90302f9c13e4810254af2eba90f"), _HAMDY),
         "d983fe4c3cdbed96",
+        15,
     ),
     "utd-mhad": Entry(
         "UTD-MHAD",
         benchmarks.read_utd_mhad,
-        "https://www.utdallas.edu/~kehtar/UTD-MAD/Skeleton.zip",
+        _UTD := "https://personal.utdallas.edu/~kehtar/UTD-MAD/Skeleton.zip",
+        ("a1_s1_t1_skeleton.mat",),
         (
-            "https://www.utdallas.edu/~kehtar/UTD-MAD/Skeleton.zip",
+            _UTD,
+            _UTD.replace("personal", "www"),
             _mirror("woo-chia-wei/kinect-sequence-classification", "65e9b13950d7971c8d1e49e960f6796bd0dc9257"),
         ),
         "2de020d5f1ac6181",
+        148,
     ),
     "msrc12": Entry(
         "MSRC-12",
         benchmarks.read_msrc12,
         _MSRC12 := "https://download.microsoft.com/download/A/D/F/ADFCE572-617F-4FD0-A822-AF6F05CBE61F/"
         "MicrosoftGestureDataset.zip",
+        ("P1_1_1_p06.tagstream", "P1_1_1_p06.csv"),
         (_MSRC12, _mirror("corazza/pose", "d480ab327de810810ee52cf5e1d4ac7666c6e6dc")),
         "aa0dd2a0d7c6488d",
+        203,
     ),
     "utkinect": Entry(
         "UTKinect",
         benchmarks.read_utkinect,
         "https://github.com/ahmedhamdy2121/CV_Action_Recognition_2015",
+        ("joints_s01_e01.txt", "actionLabel.txt"),
         (_HAMDY,),
         "14cf3f05eea68e16",
+        15,
     ),
     "florence3d": Entry(
         "Florence3D",
         benchmarks.read_florence3d,
         "https://github.com/ahmedhamdy2121/CV_Action_Recognition_2015",
+        ("Florence3D/skeletal_data.mat",),
         (_HAMDY,),
         "48a305ac216f4333",
+        15,
+        note="The authors' text file loads by its path, with columns={'clip': 0, 'subject': 1, 'label': 2}.",
     ),
     "msr-daily": Entry(
         "MSRDailyActivity3D",
         benchmarks.read_msr_daily,
         "https://github.com/MehmetMHY/moving-pose",
+        ("a01_s01_e01_skeleton_proj.txt",),
         (_mirror("MehmetMHY/moving-pose", "a91565ec5190987e1c9dda038faf82179267658c"),),
         "7d40381f1606df38",
+        13,
     ),
     "chalearn2014": Entry(
-        "ChaLearn 2014", chalearn.read_chalearn2014, "https://chalearnlap.cvc.uab.es/dataset/13/description/"
+        "ChaLearn 2014",
+        chalearn.read_chalearn2014,
+        "https://chalearnlap.cvc.uab.es/dataset/13/description/",
+        ("Sample0001_skeleton.csv", "Sample0001_labels.csv"),
     ),
     "chalearn2013": Entry(
         "ChaLearn 2013",
         chalearn.read_chalearn2013,
         "https://github.com/baptonx/R3G",
+        ("Data/Sample00001_data.txt", "Label/Sample00001_data.txt"),
         note="Its labelled public copy is that repository's r3g-flask/BDD_chalearn (1.2 GB in all). Kaggle's "
         "validation archives have empty labels, so they load only as an incomplete copy.",
     ),
     "berkeley-mhad": Entry(
-        "Berkeley MHAD", benchmarks.read_berkeley_mhad, "https://tele-immersion.citris-uc.org/berkeley_mhad"
+        "Berkeley MHAD",
+        benchmarks.read_berkeley_mhad,
+        "https://tele-immersion.citris-uc.org/berkeley_mhad",
+        ("skl_s01_a01_r01.bvh",),
     ),
     "mhad35": Entry(
         "Berkeley MHAD (24 Hz)",
         benchmarks.read_mhad35,
         "https://github.com/calx-git/ST-NBNN-demo",
+        ("MHAD/a01_s01_e01_skeleton.txt",),
         (_mirror("calx-git/ST-NBNN-demo", "bfc2c155407940a09026bcc1f44253d7176b1a77"),),
         "291948f26d36b34a",
+        70,
     ),
     "mhad16": Entry(
         "Berkeley MHAD (reduced to 16 joints)",
         benchmarks.read_mhad16,
         "https://github.com/natelannan-osu/MHAD-D-Mocap",
+        ("K1_mocap_S01_A01_R01.mat",),
         (_mirror("natelannan-osu/MHAD-D-Mocap", "708ece7e99d99c8e93640d4b4489a0175aae9890"),),
         "8c6cbafa263473e9",
+        299,
     ),
 } | {
     name.lower(): Entry(
         name,
         partial(read_series, name),
         "https://timeseriesclassification.com",
-        (_mirror("aeon-toolkit/aeon", "refs/tags/v1.6.0"),),
+        (f"{name}_TRAIN.ts", f"{name}_TEST.ts"),
+        (_mirror("aeon-toolkit/aeon", "a101ddc8b35a65441609b45c9bcce5aeafa0c131"),),
         fingerprint,
+        39,
         file="time-series",
     )
     for name, fingerprint in _SERIES.items()
@@ -162,7 +194,23 @@ def load_dataset(source: Any, **options: Any) -> Dataset:
         )
     from ..toolkit.loader import load_own
 
-    return load_own(source, **options)
+    try:
+        return load_own(source, **options)
+    except ValueError:
+        if isinstance(source, str | os.PathLike) and (name := _benchmark_in(Path(source).expanduser())):
+            folder = data_folder() / (CATALOGUE[name].file or name)
+            advice = f'Put them in the folder {folder}, and load them by name, as "{name}".'
+            raise ValueError(f"{source} holds files of {CATALOGUE[name].title}. {advice}") from None
+        raise
+
+
+def _benchmark_in(source: Path) -> str | None:
+    """The data set whose files are named as those in a folder or archive are, but for their numbers."""
+    patterns = [re.sub(r"\d+", r"\\d+", re.escape(entry.needs[0])) for entry in CATALOGUE.values()]
+    with suppress(ValueError):
+        for match, _, _ in sources.members(source, "|".join(f"({pattern})" for pattern in patterns)):
+            return list(CATALOGUE)[match.groups().index(match[0])]
+    return None
 
 
 def load_recordings(name: str) -> list[benchmarks.TaggedRecording]:
@@ -174,12 +222,20 @@ def load_recordings(name: str) -> list[benchmarks.TaggedRecording]:
 
 def find(name: str) -> Path | None:
     """The folder or archive of one of the catalogue's sets, if it is at hand."""
-    return sources.find(CATALOGUE[name].file or name)
+    entry = CATALOGUE[name]
+    downloads = filter(Path.is_file, map(sources.downloaded, entry.downloads))
+    return sources.find(entry.file or name) or next(downloads, None)
 
 
 def _load_benchmark(name: str) -> Dataset:
     entry = CATALOGUE[name]
-    data = sources.parsed(find(name) or _download(name), entry.read, name)
+    source = find(name) or _download(name)
+    try:
+        data = sources.parsed(source, entry.read, name)
+    except sources.NoRecordings as error:
+        needs = f"It needs files named like {' and '.join(entry.needs)}. Unpack a .rar or .7z first."
+        other = f"Or move it away, and the set is {'downloaded' if entry.downloads else 'left out'}."
+        raise ValueError(f"{source}: {error}. {needs} {other} {entry.note}".strip()) from None
     if not data.complete or entry.fingerprint not in ("", data.fingerprint()):
         fault = "altered" if data.complete else "incomplete"
         data.name, data.title, data.complete = f"{name}-{fault}", f"{data.title} ({fault} copy)", False
@@ -198,10 +254,12 @@ def _download(name: str) -> Path:
 
     failures = ["SKELNB_OFFLINE forbids downloads."] if entry.downloads and sources.offline() else []
     for url in () if sources.offline() else entry.downloads:
+        print(f"Downloading {entry.title} (up to {entry.megabytes} MB) from {url}", file=sys.stderr)
         try:
-            return sources.download(entry.file or name, url, verify)
-        except (OSError, HTTPException, ValueError) as error:
-            failures.append(f"{url} failed: {error if isinstance(error, ValueError) else type(error).__name__}.")
+            return sources.download(url, verify)
+        except (OSError, ValueError) as error:  # All of requests' errors are OSErrors.
+            print(f"That failed: {error}", file=sys.stderr)
+            failures.append(f"{url} failed: {error}.")
     advice = f"Get it from {entry.home} and put it there as {entry.file or name}/ or {entry.file or name}.zip."
     raise DatasetUnavailable(
         " ".join([f"{entry.title} is not in {data_folder()}.", *failures, advice, entry.note]).strip()
@@ -219,7 +277,7 @@ def _whole(name: str) -> Dataset | None:
 
 
 def load_first(defaults: Sequence[str], dataset: Any = None, **options: Any) -> Dataset:
-    """The data set asked for or else the first whole one among `defaults`, other real sets and `synthetic`.
+    """The data set asked for or else the first whole one among `defaults`, real sets at hand and `synthetic`.
 
     Anything but the first default is labelled as its stand-in. If the environment variable SKELNB_SETS
     is set, to names with commas between them, any set that it does not name counts as absent.
@@ -228,7 +286,7 @@ def load_first(defaults: Sequence[str], dataset: Any = None, **options: Any) -> 
         return load_dataset(dataset, **options)
     if options:
         raise ValueError(f"The loading options {', '.join(options)} are for your own recordings: give their path too.")
-    names = dict.fromkeys([*defaults, "msr-action3d", "utd-mhad", "msrc12"])
+    names = dict.fromkeys([*defaults, *filter(find, ["msr-action3d", "utd-mhad", "msrc12"])])
     data = next(filter(None, map(_whole, names)), None) or make_synthetic()
     if data.name != defaults[0]:
         data.stand_in_for = CATALOGUE[defaults[0]].title

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..skeleton import Skeleton
 from .dataset import Dataset
-from .sources import members, naming
+from .sources import NoRecordings, members, naming
 
 
 def read_series(title: str, source: Path) -> Dataset:
@@ -18,7 +18,7 @@ def read_series(title: str, source: Path) -> Dataset:
             rows = [line.split(":") for line in content.decode().partition("@data")[2].split()]
             parts[match[1].upper()] = [(np.loadtxt(row[:-1], delimiter=",", ndmin=2).T.copy(), row[-1]) for row in rows]
     if len(parts) < 2:
-        raise ValueError(f"{source} lacks {title}_TRAIN.ts or {title}_TEST.ts.")
+        raise NoRecordings(f"it lacks a part of {title}")
     clips, labels = zip(*parts["TRAIN"], *parts["TEST"], strict=True)
     repairs = pd.DataFrame(0, [f"series {n + 1}" for n in range(len(clips))], ["dropped frames", "filled joints"])
     channels = Skeleton.points(clips[0].shape[1])

@@ -3,24 +3,26 @@
 import io
 import os
 import re
-import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO, TypeVar
-from urllib.request import urlopen
+from urllib.parse import urlsplit
+
+import requests
+from urllib3.util import Retry
 
 from .. import cache
-from ..files import cache_folder, data_folders
-from ..progress import progress, working
+from ..files import cache_folder, data_folders, write_whole
+from ..progress import working
 
-_TIMEOUT_SECONDS = 20
+_TIMEOUT_SECONDS = 60
+_RETRY = Retry(2, status_forcelist=(429, 500, 502, 503, 504), backoff_factor=1, raise_on_status=False)
 _ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, LZMAError)
 Parsed = TypeVar("Parsed")
@@ -30,12 +32,16 @@ class DatasetUnavailable(FileNotFoundError):
     """A data set is not on disk and cannot be downloaded."""
 
 
+class NoRecordings(ValueError):
+    """A folder or archive holds none of a data set's files."""
+
+
 def offline() -> bool:
     return os.environ.get("SKELNB_OFFLINE", "0").lower() not in ("", "0", "false")
 
 
 def find(name: str) -> Path | None:
-    """The user's copy, or else an earlier download."""
+    """A folder or archive of this name, in a data folder or else in the cache."""
     folders = [*(folder / part for folder in data_folders() for part in ("", "development")), cache_folder()]
     places = [folder / (name + ending) for folder in folders for ending in ("", *_ARCHIVES)]
     return next((place for place in places if place.is_file() or (place.is_dir() and any(place.iterdir()))), None)
@@ -97,14 +103,24 @@ def parsed(source: Path, read: Callable[[Path], Parsed], name: str) -> Parsed:
     return data
 
 
-def download(name: str, url: str, verify: Callable[[Path], None]) -> Path:
-    """Fetch a zip into the cache. It gets its name only once `verify` has accepted its content."""
-    print(f"Downloading {name} from {url}", file=sys.stderr)
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=cache_folder()) as scratch:
-        archive = Path(scratch, f"{name}.zip")
-        with urlopen(url, timeout=_TIMEOUT_SECONDS) as response, archive.open("wb") as file:
-            megabytes = iter(partial(response.read, 2**20), b"")
-            file.writelines(progress(megabytes, "megabytes", response.length and response.length // 2**20 + 1))
+def downloaded(url: str) -> Path:
+    """Where a download is kept. It is named for its address, so data sets that share an archive fetch it once."""
+    return cache_folder() / (urlsplit(url).path.strip("/").removesuffix(".zip").replace("/", "-") + ".zip")
+
+
+def download(url: str, verify: Callable[[Path], None]) -> Path:
+    """Fetch a zip. It reaches the cache only once `verify` has accepted it, so a killed download leaves nothing."""
+    with requests.Session() as session, working("downloading") as bar:
+        session.mount(url, requests.adapters.HTTPAdapter(max_retries=_RETRY))
+        response = session.get(url, stream=True, timeout=_TIMEOUT_SECONDS)
+        response.raise_for_status()
+        content = bytearray()
+        for piece in response.iter_content(2**20):
+            content += piece
+            bar.set_description_str(f"downloading, {len(content) / 1e6:.0f} MB so far", refresh=False)
+    with TemporaryDirectory() as scratch:
+        archive = Path(scratch, downloaded(url).name)
+        archive.write_bytes(content)
         verify(archive)
-        return archive.replace(cache_folder() / archive.name)
+    write_whole(downloaded(url), content)
+    return downloaded(url)

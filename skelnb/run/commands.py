@@ -91,7 +91,7 @@ def data(args: Namespace) -> None:
             except ValueError as error:
                 status = f"damaged  {error}"
         elif entry.downloads and not sources.offline():
-            status = f"missing  it is downloaded on first use, from {entry.downloads[0]}"
+            status = f"missing  it is downloaded on first use (up to {entry.megabytes} MB), from {entry.downloads[0]}"
         else:
             status = f"missing  get it from {entry.home} and put it in {data_folder() / (entry.file or name)}"
         print(f"{name:17} {status}{entry.note and '. ' + entry.note}")

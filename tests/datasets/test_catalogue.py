@@ -1,4 +1,7 @@
 import io
+import re
+import zipfile
+from ast import literal_eval
 
 import made_up
 import numpy as np
@@ -6,7 +9,7 @@ import pytest
 from scipy.io import savemat
 
 from skelnb import load_dataset
-from skelnb.datasets import DatasetUnavailable, load_first, load_present, load_recordings
+from skelnb.datasets import CATALOGUE, DatasetUnavailable, load_first, load_present, load_recordings
 from skelnb.datasets.bvh import read_bvh
 
 
@@ -32,6 +35,36 @@ def test_sets_that_are_not_listed_count_as_absent(real, monkeypatch):
     assert [data.name for data in load_present(["msr-action3d", "utd-mhad"])] == ["utd-mhad"]
     monkeypatch.setenv("SKELNB_SETS", "")
     assert load_first(["utd-mhad"]).name == "synthetic"
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_a_copy_without_its_files_is_told_which_it_needs(home, name):
+    entry = CATALOGUE[name]
+    (home / (entry.file or name)).mkdir()
+    (home / (entry.file or name) / "skeletons.rar").write_bytes(b"Rar!")
+    with pytest.raises(ValueError, match=f"named like {entry.needs[0]}.*Unpack a .rar"):
+        load_dataset(name)
+
+
+def test_a_benchmark_given_by_its_path_gets_advice_that_works(home, tmp_path):
+    zipfile.ZipFile(io.BytesIO(made_up.msr_zip())).extractall(tmp_path / "unpacked")
+    advice = re.escape(f'Put them in the folder {home / "msr-action3d"}, and load them by name, as "msr-action3d"')
+    with pytest.raises(ValueError, match=advice):
+        load_dataset(tmp_path / "unpacked")
+    (tmp_path / "unpacked").rename(home / "msr-action3d")
+    assert len(load_dataset("msr-action3d")) == 4
+
+
+def test_florences_text_file_gets_advice_that_works(home, toy):
+    rows = [
+        [n + 1, toy.subjects[n], n % 4 + 1, *frame[:15].ravel()] for n, clip in enumerate(toy.clips) for frame in clip
+    ]
+    (home / "florence3d").mkdir()
+    np.savetxt(path := home / "florence3d/Florence_dataset_WorldCoordinates.txt", rows, "%g")
+    with pytest.raises(ValueError, match="loads by its path, with columns=") as refusal:
+        load_dataset("florence3d")
+    data = load_dataset(path, columns=literal_eval(re.search("columns=({.*})", str(refusal.value))[1]))
+    assert (len(data), len(data.classes), len(set(data.subjects))) == (len(toy), 4, 4)
 
 
 def test_options_without_a_path_are_refused():
