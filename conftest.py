@@ -7,14 +7,31 @@ from skelnb.datasets import DatasetUnavailable
 from skelnb.files import data_folder
 
 REAL_DATA = data_folder()
+SLOW_PLACES = (
+    "tests/toolkit/",
+    "tests/cnn/",
+    "tests/saved/",
+    "tests/run/test_book.py",
+    "tests/plots/test_draggable.py",
+)
+SLOW_FIXTURES = {"real", "samples", "repo"}
+
+
+def pytest_collection_modifyitems(items):
+    """Slow tests train networks, start a kernel or a browser, or read real data, or are the toolkit's."""
+    for item in items:
+        runs_a_lesson = item.path.name == "test_notebooks.py" and "tmp_path" in item.fixturenames
+        if runs_a_lesson or item.nodeid.startswith(SLOW_PLACES) or SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path_factory):
-    """No downloads, no remembered evaluations, and a run folder of the test's own."""
+    """No downloads, no remembered evaluations, and a run folder and a Jupyter folder of the test's own."""
     scratch = tmp_path_factory.mktemp("isolated")
     monkeypatch.setenv("SKELNB_OFFLINE", "1")
     monkeypatch.setenv("SKELNB_EVALUATIONS", str(scratch / "evaluations"))
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(scratch / "jupyter"))
     monkeypatch.setenv("SKELNB_RUN", str(scratch / "run"))
 
 

@@ -26,7 +26,8 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           cache: pip
-      - run: make test ARGS="--ignore tests/test_notebooks.py"
+      - run: make quick  # This includes the tests that read the notebooks without running them.
+      - run: make test ARGS="-m slow --ignore tests/test_notebooks.py"
       - run: make reproduce ARGS="--quick --no-book"
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
@@ -35,7 +36,8 @@ jobs:
           path: runs/
           retention-days: 14
 
-  # All the tests, and the whole series against the committed tables. It fails if a data set cannot be downloaded.
+  # The tests, and the whole series against the committed tables. It fails if a data set cannot be downloaded.
+  # Tests on samples of files that cannot be downloaded or redistributed are skipped.
   full:
     if: github.event_name != 'pull_request'
     runs-on: ubuntu-latest
@@ -46,10 +48,18 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - uses: actions/cache@v6
+      - uses: actions/cache/restore@v6
+        id: data
         with:
           path: ~/.cache/skelnb/*.zip
           key: data-${{ hashFiles('skelnb/datasets/catalogue.py') }}
+          restore-keys: data-
+      - run: make data
+      - uses: actions/cache/save@v6 # Before the checks, so that a failing job does not download everything again.
+        if: steps.data.outputs.cache-hit != 'true'
+        with:
+          path: ~/.cache/skelnb/*.zip
+          key: ${{ steps.data.outputs.cache-primary-key }}
       - run: bash .ci/run
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}

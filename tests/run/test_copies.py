@@ -1,4 +1,5 @@
 import re
+import subprocess
 import sys
 import types
 
@@ -8,7 +9,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbformat.sign import NotebookNotary
 
 from skelnb.datasets import catalogue
-from skelnb.files import write_whole
+from skelnb.files import SERIES, write_whole
 from skelnb.run import cli, copies, execute
 from skelnb.run.series import select, tags
 
@@ -56,6 +57,13 @@ def test_a_copy_finds_the_checkouts_data_and_its_own(tmp_path, monkeypatch):
     for name, place in places.items():
         write_whole(place, "")
         assert catalogue.find(name) == place
+
+
+def test_git_shows_a_notebook_as_short_lines_of_text():
+    [lesson] = select(["02"])
+    command = [sys.executable, SERIES / ".ci/notebook_text.py", lesson.path]
+    text = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+    assert all(cell.source in text for cell in lesson.read().cells) and max(map(len, text.splitlines())) < 2000
 
 
 def test_links_work_in_a_copy(full):
