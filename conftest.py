@@ -8,11 +8,15 @@ from skelnb.files import data_folder
 
 REAL_DATA = data_folder()
 SLOW_PLACES = (
-    "tests/toolkit/",
     "tests/cnn/",
-    "tests/saved/",
-    "tests/run/test_book.py",
+    "tests/dtw/test_dtw.py::test_every_search_is_exact",
+    "tests/evaluation/test_comparison.py",
+    "tests/evaluation/test_sharing.py",
     "tests/plots/test_draggable.py",
+    "tests/run/test_book.py",
+    "tests/saved/",
+    "tests/test_docs.py::test_a_pages_examples_run",
+    "tests/toolkit/",
 )
 SLOW_FIXTURES = {"real", "samples", "repo"}
 
