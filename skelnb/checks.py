@@ -85,7 +85,7 @@ def check_clips(
     arrays = [_raw_frames(values, number, skeleton, dims) for number, values in enumerate(X)]
     if not arrays:
         raise ValueError("No clips were given.")
-    coordinates = dims or _count_coordinates(X, arrays, skeleton)
+    coordinates = dims or count_coordinates(X, arrays, skeleton)
     unfinished = []
     for number, array in enumerate(arrays):
         clip = _without_scores(array, number, coordinates)
@@ -105,7 +105,7 @@ def check_clips(
 def check_frames(values: Any, number: int, skeleton: Skeleton, dims: int | None = None) -> np.ndarray:
     """One clip or recording as (frames, joints, 2 or 3), not repaired: a joint of no confidence becomes NaN."""
     array = _raw_frames(values, number, skeleton, dims)
-    return _without_scores(array, number, dims or _count_coordinates([values], [array], skeleton))
+    return _without_scores(array, number, dims or count_coordinates([values], [array], skeleton))
 
 
 def _raw_frames(values: Any, number: int, skeleton: Skeleton, dims: int | None) -> np.ndarray:
@@ -125,7 +125,7 @@ def _raw_frames(values: Any, number: int, skeleton: Skeleton, dims: int | None) 
     return array
 
 
-def _count_coordinates(given: Iterable[Any], arrays: list[np.ndarray], skeleton: Skeleton) -> int:
+def count_coordinates(given: Iterable[Any], arrays: list[np.ndarray], skeleton: Skeleton) -> int:
     dims = min(max(arrays[0].shape[2], 2), 3)
     if all(isinstance(clip, NamedClip) for clip in given):  # The loader has judged them, or been told.
         return dims

@@ -14,12 +14,13 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from ..checks import check_clips, check_counts, check_labels
+from ..checks import check_clips, check_counts, check_labels, count_coordinates
 from ..datasets.dataset import Dataset, Split
 from ..dtw import DADTWClassifier, DTWNNClassifier
 from ..dtw.fast.windows import group_distances, with_edges
 from ..features import SkeletonFeatures
 from ..progress import progress
+from ..proportions import Proportions
 
 # What a fresh fit and prediction take, for each pair of clips and for each clip, if a shared pair takes 1.
 _PRUNED_PAIR = 0.12
@@ -57,7 +58,7 @@ def pays(jobs: Sequence[tuple[Any, Split]]) -> bool:
 
 def is_exact(data: Dataset, jobs: Sequence[tuple[Any, Split]]) -> bool:
     """Whether each split's own fit would take every clip just as it is: with nothing to mend, and nothing to refuse."""
-    features = clone(jobs[0][0][0])
+    features = jobs[0][0][0]
     splits = {(train.tobytes(), test.tobytes()): (train, test) for _, (train, test) in jobs}.values()
     clips = data.clips_at(np.unique(np.concatenate([side for split in splits for side in split])))
     try:
@@ -66,9 +67,10 @@ def is_exact(data: Dataset, jobs: Sequence[tuple[Any, Split]]) -> bool:
             return False
         for train, test in splits:
             check_labels(data.labels[train], len(train))
-            if features.fit(data.clips_at(train)).dims_ != checked[0].shape[2]:
+            own = data.clips_at(train)
+            if count_coordinates(own, own, features.skeleton) != checked[0].shape[2]:
                 return False
-            features.proportions_.check_bodies(data.clips_at([*train, *test]), features.needs_units())
+            Proportions.of(own, features.skeleton).check_bodies(own + data.clips_at(test), features.needs_units())
     except ValueError:  # The fresh fit says why, of the right clip.
         return False
     return True
