@@ -14,7 +14,7 @@ from .style import COLORS
 
 FRONT = -15  # Degrees. Slightly off square, so that a movement towards the viewer shows too.
 SIDE = -75
-SIDE_IS_CLEARER = 2.5  # A clip is shown from the side if it moves this many times more from there.
+SIDE_IS_CLEARER = 3  # A clip is shown from the side if it moves this many times more from there.
 
 
 def on_page(points: np.ndarray, skeleton: Skeleton, turn: float = FRONT) -> np.ndarray:
