@@ -74,9 +74,11 @@ def describe(model: Any, skeleton: Skeleton | None = None) -> str:
         if skeleton is not None and values.get("skeleton") not in (None, skeleton):
             words.append("with its own skeleton")
         for name, parameter in inspect.signature(type(step)).parameters.items():
-            value = _word(values.get(name, parameter.default))
-            if name in _ALWAYS_SHOWN or (name not in _NEVER_SHOWN and value != _word(parameter.default)):
-                words.append(f"{_SYMBOLS.get(name, name)}={value}")
+            value = values.get(name, parameter.default)
+            if not isinstance(value, type) and _steps(value):  # Such as a kernel, whose own settings may be chosen.
+                words += filter(None, [f"{name}={method_name(value)}", describe(value, skeleton)])
+            elif name in _ALWAYS_SHOWN or (name not in _NEVER_SHOWN and _word(value) != _word(parameter.default)):
+                words.append(f"{_SYMBOLS.get(name, name)}={_word(value)}")
     return ", ".join(words)
 
 

@@ -1,8 +1,10 @@
 from sklearn.base import clone
+from sklearn.gaussian_process.kernels import PairwiseKernel
 from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC
 
 from skelnb import DADTWClassifier, DTWNNClassifier, SkeletonFeatures
-from skelnb.evaluation import evaluate, gains
+from skelnb.evaluation import describe, evaluate, gains
 from skelnb.evaluation.labels import protocol_name
 
 
@@ -35,3 +37,7 @@ def test_splits_get_a_protocols_name_only_if_they_are_all_of_it(toy):
         protocol_name(toy, [split]) for split in [(train, test), (train[1:], test), (train[1:], [train[0], *test])]
     ]
     assert names == ["odd-even", "part of odd-even", "1 custom split"]
+
+
+def test_an_estimator_within_another_is_described_by_its_own_settings():
+    assert describe(SVC(kernel=PairwiseKernel(0.5, metric="rbf"))) == "kernel=PairwiseKernel, gamma=0.5, metric=rbf"
