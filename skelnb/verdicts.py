@@ -15,7 +15,8 @@ from .evaluation import by_subject, effect, paired_difference
 from .evaluation.scoring import interval
 
 NOT_TESTED = "not tested"
-_MEASURES: results.Measures = {**dict.fromkeys(["estimate", "low", "high"], "tolerance"), "verdict": 0}
+# A verdict must stay the same, unless it rests on a time, which has no tolerance and is not compared.
+_MEASURES = dict.fromkeys(["estimate", "low", "high", "verdict"], "tolerance")
 _UNITS = {"points": ("+.1f", " points"), "%": (".1f", "%"), "times": (".3g", " times"), "": (".2f", "")}
 
 
