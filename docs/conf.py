@@ -12,6 +12,7 @@ from typing import Any
 
 import nbformat
 from docutils import nodes
+from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 
 from skelnb.exercises import UNTRIED
@@ -54,6 +55,8 @@ html_js_files = ["book.js"]
 
 _MENTION = re.compile(r"\b[Nn]otebooks?\s\d\d\b(?:(?:,?\s(?:and|or|to)\s|,\s|–)\d\d\b(?![.,]\d|%))*")
 _LINK = re.compile(r"(?:[Nn]otebook\s)?(\d\d)")
+_TEX = re.compile(r"[\\_^{]")
+_HTML_LINK = re.compile(r'(<a [^>]*href="[\w./-]+)\.ipynb(?=[#"])')
 _NO_LINKS = (nodes.reference, nodes.title, nodes.literal, nodes.FixedTextElement, nodes.math)
 _FOLDS = {"solution": "the solution", "check": "the check"}
 _RUN = """\
@@ -116,6 +119,7 @@ def _lesson(text: str, name: str, in_run: bool) -> str:
         cell.metadata["mystnb"] = {"code_prompt_show": f"Show {fold}", "code_prompt_hide": f"Hide {fold}"}
         # An untouched exercise asks for an answer "in this cell", which a page cannot take.
         cell.outputs = [o for o in cell.outputs if o.get("metadata", {}).get("exercise", {}).get("status") != UNTRIED]
+        cell.outputs = [o for o in cell.outputs if o.get("data", {}).get("text/plain") != ""]  # A solution that passed.
         for output in cell.outputs:
             if "image/png" in output.get("data", {}):
                 output.data = {"text/html": _picture(output)}
@@ -139,9 +143,21 @@ def add_search_texts(app: Sphinx, page: str, *_: Any) -> None:
         for name in sorted(app.env.found_docs):
             blocks = app.env.get_doctree(name).findall(lambda n: isinstance(n, nodes.paragraph | nodes.title))
             words = (text for block in blocks for text in block.findall(nodes.Text) if not _inside(text, (nodes.raw,)))
+            words = ("…" if isinstance(text.parent, nodes.math) and _TEX.search(text) else text for text in words)
             texts[f"./{name}.html"] = html.escape(re.sub(r"\s+(?=[\s.,;:)])", "", " ".join(words)), quote=False)
         write_whole(Path(app.outdir, "_static", "texts.js"), f"const pageTexts = {json.dumps(texts)};")
         app.add_js_file("texts.js")
+
+
+def keep_anchors(app: Sphinx, tree: nodes.document) -> None:
+    """Follow links to anchors that are written in HTML, as a claim's is, and links that are. MyST sees neither."""
+    for link in list(tree.findall(pending_xref)):
+        page, anchor = link["reftarget"], link.get("reftargetid")
+        if anchor and page in app.env.found_docs and f'id=\\"{anchor}\\"' in app.env.doc2path(page).read_text("utf-8"):
+            address = f"{app.builder.get_relative_uri(app.env.docname, page)}#{anchor}"
+            link.replace_self(nodes.reference("", "", *link.children, refuri=address, internal=True))
+    for raw in tree.findall(nodes.raw):
+        raw[:] = [nodes.Text(_HTML_LINK.sub(r"\1.html", raw.astext()))]
 
 
 def link_notebooks(app: Sphinx, tree: nodes.document, page: str) -> None:
@@ -185,6 +201,7 @@ def list_parameters(app: Sphinx, what: str, name: str, member: Any, options: Any
 
 def setup(app: Sphinx) -> None:
     app.connect("source-read", prepare_page)
+    app.connect("doctree-read", keep_anchors)
     app.connect("html-page-context", add_search_texts)
     app.connect("doctree-resolved", link_notebooks)
     app.connect("autodoc-skip-member", skip_inherited)

@@ -111,7 +111,7 @@ def check(args: Namespace) -> bool:
     old = results.committed_folder()
     numbers = [notebook.number for notebook in notebooks]
     found = drifts(new, old, numbers, args.long)
-    confirmed = sum(results.read_index(new, number).get("confirmed", 0) for number in numbers)
+    confirmed = sum(results.read_index(new, number)["confirmed"] for number in numbers)
     false = execute.false_conclusions(folder)
     print("", *failures.values(), *false, sep="\n")
     drifted = _show(found)

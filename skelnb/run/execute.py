@@ -102,7 +102,7 @@ def _indexes(folder: Path) -> set[tuple[str, int]]:
 def false_conclusions(folder: Path) -> list[str]:
     """A line for each sentence of the text that a run's results do not support."""
     indexes = {name: results.read_index(folder / "figures", name) for name, _ in sorted(_indexes(folder))}
-    return [f"False in {name}: {sentence}" for name, index in indexes.items() for sentence in index.get("false", ())]
+    return [f"False in {name}: {sentence}" for name, index in indexes.items() for sentence in index["false"]]
 
 
 def run(

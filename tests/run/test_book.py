@@ -17,6 +17,7 @@ from skelnb.run.series import Notebook
 
 pytestmark = pytest.mark.filterwarnings("ignore::sphinx.deprecation.RemovedInSphinx11Warning")  # Its extensions'.
 LABEL = r"""<b>wave</b> *left* $x$ \(y\) {sub}`z` -- "hi" [a](b)"""
+PATIENCE = 60_000  # Milliseconds. MathJax is slow on a busy machine.
 OWN = "notebooks/99_my own.html"
 CELLS = {
     "parameters": "label = None",
@@ -28,9 +29,14 @@ from skelnb.report import Report, plain, say
 report = Report("99")
 draw = lambda slope: plt.figure(figsize=(9, 2)).gca().plot([0, slope])[0].figure
 say(f"Prose: {plain(label)}, and $a^2$.")
-report.table(pd.DataFrame({"class": [label], "wide " * 5 + "x" * 120: [1]}))
+report.table(pd.DataFrame({"class": [label], "wide " * 5 + "x" * 120: [1]}), "A table.")
 report.figure(draw(1), f"Caption: {plain(label)}", name="line", toy=True)
 report.slider(draw, "A line.", "Slope", [-1, 1], toy=True)
+""",
+    "anchors": """
+from IPython.display import HTML, display
+display(HTML('<div id="claim-' + 'one">One</div><a href="03_dtw_nn.ipynb#summary">In HTML</a>'))
+say("[In Markdown](<99_my own.ipynb#claim-one>)")
 """,
     "check": "check = exercise('Add.')(lambda answer: expect(answer(), 2, 'the sum'))",
     "solution hide-cell": "check(lambda: 1 + 1)  # " + "long " * 40,
@@ -43,6 +49,7 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     mentions = "See Notebook 08, notebooks 03 and\n04, but not `notebook 05` or notebook 77."
     prose = new_markdown_cell(f"{mentions}\n\nThis [link](docs/api.md) is as `skelnb copy` writes it.")
+    prose.source += "\n\n<details><summary>A proof</summary>\n\nIt follows.\n\n</details>"
     cells = [prose, *(new_code_cell(source, metadata={"tags": tags.split()}) for tags, source in CELLS.items())]
     metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     path = (folder / OWN).with_suffix(".ipynb")
@@ -75,6 +82,17 @@ def test_links_lead_somewhere_and_pictures_have_alt_text(site):
             assert address.scheme or (path.parent / unquote(address.path)).exists(), (path.name, address.path)
             if tag.name == "img":
                 assert tag.get("alt") and not re.match(r"<Figure|.*\.png$", tag["alt"]), path.name
+
+
+def test_a_link_to_a_claim_or_a_heading_finds_its_anchor(site):
+    pages = {path: article(path) for path in site.rglob("*.html") if "_static" not in path.parts}
+    anchors = {path: {"", *(tag["id"] for tag in page.select("[id]"))} for path, page in pages.items()}
+    for path, page in pages.items():
+        for address in (urlsplit(link["href"]) for link in page.select('a[href*="#"]')):
+            target = (path.parent / unquote(address.path)).resolve() if address.path else path
+            assert address.scheme or unquote(address.fragment) in anchors[target], (path.name, address)
+    links = {link.text: link["href"] for link in pages[site / OWN].select("a[href]")}
+    assert links["In HTML"] == "03_dtw_nn.html#summary" and links["In Markdown"].endswith("#claim-one")
 
 
 def test_pages_say_whether_they_are_from_the_run(site):
@@ -121,7 +139,7 @@ def page(browser, request):
     """A tab that refuses, and fails on, any request to the network."""
     tab, faults = browser.new_page(viewport={"width": request.param, "height": 800}), []
     tab.route(re.compile("^https?:"), lambda route: (faults.append(route.request.url), route.abort()))
-    tab.set_default_timeout(10_000)
+    tab.set_default_timeout(PATIENCE)
     tab.on("pageerror", faults.append)
     yield tab
     tab.close()
@@ -163,6 +181,8 @@ def test_a_lesson_works_and_labels_stay_text(site, page):
     figure.click()
     assert page.locator("dialog.enlarged img").bounding_box()["width"] > 1.3 * figure.bounding_box()["width"]
     page.keyboard.press("Escape")
+    figure.click()
+    page.get_by_role("button", name="Close", exact=True).click()
 
     assert not page.get_by_text("Passed.").is_visible()
     page.get_by_text("Show the solution").click()
@@ -175,7 +195,35 @@ def test_search_works_from_files(site, page):
     result.locator(".context .highlighted").first.wait_for()
     result.locator("a").click()
     playwright = pytest.importorskip("playwright.sync_api")
-    playwright.expect(page.locator("article .highlighted").first).to_be_in_viewport()
+    playwright.expect(page.locator("article strong .highlighted").first).to_be_in_viewport(timeout=PATIENCE)
+
+
+def test_search_puts_the_glossary_first_and_lands_on_the_explanation(site, page):
+    page.goto((site / "search.html").as_uri() + "?q=kd-tree")
+    lesson = page.locator('.search li:has(a[href$="08_timing.html"])')
+    lesson.locator(".context").wait_for()
+    assert page.locator(".search li a").first.get_attribute("href").endswith("glossary.html")
+    assert "\\kappa" not in (site / "_static/texts.js").read_text("utf-8")
+    lesson.locator("a").click()
+    playwright = pytest.importorskip("playwright.sync_api")
+    playwright.expect(
+        page.locator("article :is(h2, h3, strong) .highlighted >> visible=true").first
+    ).to_be_in_viewport(timeout=PATIENCE)
+
+
+def test_print_drops_the_folds_of_code_and_opens_a_proof(site, page):
+    page.goto((site / OWN).as_uri())
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    shown = page.locator("article").first.inner_text()
+    assert "It follows." in shown and "A table." in shown and "Show the" not in shown and "Download" not in shown
+
+
+def test_the_dark_theme_frames_no_picture(site, page):
+    page.goto((site / OWN).as_uri())
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    boxes = page.locator(".cell_output img, .cell_output .text_html:has(img)").all()
+    assert {box.evaluate("e => getComputedStyle(e).padding") for box in boxes} == {"0px"}
 
 
 def test_a_notebook_is_saved_from_disk(site, page):
@@ -193,8 +241,17 @@ def test_a_wide_table_is_legible_and_shows_that_it_goes_on(site, page):
     assert cells == [["left", True], ["right", True]] * 2
     box = page.locator(".cell_output .goes-on")
     page.locator(".cell_output .scroll-cue").wait_for()
+    box_left = box.bounding_box()["x"]
     box.evaluate("e => e.scrollLeft = e.scrollWidth")
     page.locator(".cell_output .scroll-cue").wait_for(state="hidden")
+    for text in (page.locator(".cell_output td").first, page.locator("small")):  # The row's name, the caption.
+        assert text.bounding_box()["x"] == pytest.approx(box_left, abs=1)
+
+
+@pytest.mark.parametrize("page", [390], indirect=True)
+def test_the_changelog_fits_a_phone(site, page):
+    page.goto((site / "CHANGELOG.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 @pytest.mark.parametrize("page", [390], indirect=True)
