@@ -206,9 +206,8 @@ def test_search_puts_the_glossary_first_and_lands_on_the_explanation(site, page)
     assert "\\kappa" not in (site / "_static/texts.js").read_text("utf-8")
     lesson.locator("a").click()
     playwright = pytest.importorskip("playwright.sync_api")
-    playwright.expect(
-        page.locator("article :is(h2, h3, strong) .highlighted >> visible=true").first
-    ).to_be_in_viewport(timeout=PATIENCE)
+    explained = page.locator("article :is(h2, h3, strong) .highlighted >> visible=true").first
+    playwright.expect(explained).to_be_in_viewport(timeout=PATIENCE)
 
 
 def test_print_drops_the_folds_of_code_and_opens_a_proof(site, page):
