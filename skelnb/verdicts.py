@@ -69,7 +69,7 @@ def _needs(claim: Claim, data: str) -> str:
     least, most = claim.bounds(data)
     if np.isnan(least):
         return f"The printed number can be judged only on {claim.data[0]}."
-    limits = {"above": least, "below": most}
+    limits = {"above": least, "below": np.inf if claim.unit == "%" and most > 100 else most}
     words = [f"{side} {amount(limit, claim.unit)}" for side, limit in limits.items() if np.isfinite(limit)]
     return f"The claim needs a result {' and '.join(words)}."
 
