@@ -96,6 +96,14 @@ def stored(committed: bool) -> pd.DataFrame:
     return rows.drop_duplicates("claim", keep="last").set_index("claim", drop=False).rename_axis(None)
 
 
+def board() -> pd.DataFrame:
+    """The published rows. While results are being checked or published, this run's are about to be those."""
+    rows = stored(committed=True)
+    if os.environ.get("SKELNB_STRICT") and len(new := stored(committed=False)):
+        return pd.concat([rows.drop(new.index, errors="ignore"), new])
+    return rows
+
+
 def _changes(row: Any, first: Any) -> str:
     """How a reader's run differs from the published one, in a few words. Empty if it does not."""
     changes = [row[name] for name in ("data", "protocol") if row[name] != first[name]]
