@@ -14,7 +14,7 @@ import nbformat
 import papermill
 import pytest
 
-from skelnb import results
+from skelnb import results, verdicts
 from skelnb.files import SERIES
 from skelnb.run import cli, execute, marking, series
 from skelnb.run.series import tags
@@ -114,11 +114,11 @@ def test_the_visible_code_needs_no_folded_name(notebook):
 
 def test_a_tweak_reaches_the_scoreboard_by_either_runner_and_cells_can_run_twice(tmp_path, monkeypatch):
     [lesson, board], parameters = series.select(["04", "11"]), {"dataset": "synthetic", "quick": True, "n_frames": 6}
-    options = ["--dataset", "synthetic", "--quick", "-p", "n_frames", "6", "-p", "windows", "4", "-p", "close", "0.5"]
+    options = ["--dataset", "synthetic", "--quick", "-p", "n_frames", "6", "-p", "windows", "4"]
     assert cli.main(["run", "04", "11", *options, "--no-book", "--output", str(tmp_path / "run")]) == 0
 
     monkeypatch.delenv("SKELNB_RUN")
-    for notebook, given in ((lesson, parameters | {"windows": 4}), (board, {"close": 0.5})):
+    for notebook, given in ((lesson, parameters | {"windows": 4}), (board, {})):
         doubled = notebook.read()
         doubled.cells = [
             twin
@@ -132,14 +132,10 @@ def test_a_tweak_reaches_the_scoreboard_by_either_runner_and_cells_can_run_twice
     )
     assert "chang2018_fig1_synthetic.pdf" in ours and [name for name in ours | plain if ours[name] != plain[name]] == []
 
-    table = results.read_csv(tmp_path / "run/figures/chang2018_table1.csv").set_index("method")
-    row, other = table.loc["DA-DTW (K = 1) without pre-aligning"], table.loc["DTW-NN"]
-    assert (row.M, other.M) == (6, 76) and "this run" in row.source and "committed" in other.source
-    verdicts = (
-        results.read_csv(tmp_path / "run/figures/verdicts.csv").query("section == 4.3").set_index("claim").verdict
-    )
-    assert verdicts["Mixing beats DTW-NN"] == "not judged" and verdicts["DTW-NN beats kNN"] == "supported"
-    assert "needs 0 to 0.5" in prose(tmp_path / "out.ipynb") and "0 to 1.5" not in prose(tmp_path / "out.ipynb")
+    first = verdicts.stored(committed=True).loc["mixing-helps-table-1"]
+    [line] = [line for line in prose(tmp_path / "out.ipynb").splitlines() if f"#claim-{first.claim})" in line]
+    assert f"**{first.verdict}**: {verdicts.ours(first)}<br>*Your run (synthetic data" in line and "M=6" in line
+    assert prose(tmp_path / "out.ipynb").count("Your run") == 2  # That one claim, in a cell that ran twice.
 
 
 @pytest.mark.parametrize(
@@ -194,5 +190,5 @@ def test_a_wheel_runs_outside_the_checkout(home, tmp_path):
         env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
         check=True,
     )
-    ours, committed = (results.read_csv(folder / "figures/verdicts.csv") for folder in (tmp_path / "out", SERIES))
-    assert ours.verdict.equals(committed.verdict) and (tmp_path / "out/index.html").exists()
+    [board] = series.select(["11"])
+    assert prose(board.executed(tmp_path / "out")) == prose(board.path) and (tmp_path / "out/index.html").exists()
