@@ -7,8 +7,14 @@ import matplotlib.pyplot as plt
 import pandas as pd
 
 from .. import results
+from ..datasets.dataset import Dataset, Split
 from ..evaluation import about, accuracy_interval
 from .charts import intervals
+
+
+def splits(report: Any, data: Dataset) -> list[Split]:
+    """The odd-numbered people train, if the data has that protocol. It is one split, so a try is quick."""
+    return report.on(data).splits("odd-even" if "odd-even" in data.splits else None)
 
 
 def summary(run: pd.DataFrame) -> dict[str, Any]:
