@@ -78,8 +78,8 @@ def filling(cost: np.ndarray, accumulated: np.ndarray) -> tuple[Any, Callable[[i
     return figure, update
 
 
-def draggable(x: np.ndarray, y: np.ndarray) -> HTML:
-    """Two short sequences whose points can be dragged, beside their accumulated costs and path. It needs no kernel."""
-    page = Path(__file__).with_name("draggable.html").read_text("utf-8").replace("CLIPS", str([x.tolist(), y.tolist()]))
-    frame = f'title="DTW between two clips" width="100%" height="350" style="border: 0" srcdoc="{html.escape(page)}"'
-    return HTML(f"<div><iframe {frame}></iframe></div>")
+def interactive(name: str, title: str, *clips: np.ndarray) -> HTML:
+    """The figure "draggable" or "mixer", on a short test clip and its training clips. It needs no kernel."""
+    page = "".join(Path(__file__).with_name(f"{part}.html").read_text("utf-8") for part in ("warping", name))
+    page = html.escape(page.replace("CLIPS", str([clip.ravel().tolist() for clip in clips])))
+    return HTML(f'<div><iframe title="{title}" width="100%" style="border: 0" srcdoc="{page}"></iframe></div>')
