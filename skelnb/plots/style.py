@@ -4,11 +4,14 @@ from typing import Any
 
 import matplotlib as mpl
 import seaborn as sns
+from matplotlib.font_manager import get_font_names
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 # Okabe and Ito's colour-blind-safe palette: blue, vermilion, green, orange, purple, sky, black.
 COLORS = ["#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000"]
 GREY = "#8c8c8c"
+# DejaVu has no Chinese, Japanese or Korean. Matplotlib complains of a listed font that is not installed.
+_CJK_FONTS = {"Arial Unicode MS", "Malgun Gothic", "Microsoft YaHei", "Noto Sans CJK JP", "WenQuanYi Zen Hei"}
 
 
 def use_style() -> None:
@@ -20,7 +23,7 @@ def use_style() -> None:
             "figure.constrained_layout.use": True,
             "savefig.dpi": 120,
             "savefig.bbox": "tight",
-            "font.family": "DejaVu Sans",
+            "font.family": ["DejaVu Sans", *sorted(_CJK_FONTS.intersection(get_font_names()))],
             "axes.spines.top": False,
             "axes.spines.right": False,
             "legend.frameon": False,
