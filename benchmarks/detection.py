@@ -22,6 +22,7 @@ from skelnb.toolkit.classifier.mirroring import mirror_clips
 from skelnb.toolkit.detection import splice
 from skelnb.toolkit.detection.encoding import padded
 from skelnb.toolkit.detection.kernels import pick_peaks
+from skelnb.toolkit.detection.scoring import marked_streams
 
 from .development import load
 
@@ -31,10 +32,8 @@ HAND = Skeleton([str(n) for n in range(20)], [-1, *(0 if n == 1 or n % 4 == 0 el
 
 def marked_msrc12(parity: int) -> tuple[list[np.ndarray], pd.DataFrame, np.ndarray]:
     """The odd or even subjects' recordings, their events of 35 frames, and each recording's subject."""
-    own = [one for one in load_recordings("msrc12") if one.subject % 2 == parity and len(one.points)]
-    rows = [(n, one.label, max(point - 34, 0), point + 1) for n, one in enumerate(own) for point in one.points]
-    events = pd.DataFrame(rows, columns=["recording", "label", "start", "end"])
-    return [one.frames for one in own], events, np.array([one.subject for one in own])
+    data = load_dataset("msrc12")
+    return marked_streams(data, data.splits["odd-even"][0][1 - parity])
 
 
 def forest_detections(detector: Detector, streams: list[np.ndarray]) -> pd.DataFrame:

@@ -6,6 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...datasets import Dataset, load_recordings
+from ...datasets.benchmarks import MSRC_FRAMES
+
+_CLIPS_A_STREAM = 12
+
 
 def match_events(found: pd.DataFrame, truth: pd.DataFrame, tolerance: float = 10, early: bool = False) -> pd.DataFrame:
     """A row for each hit, false alarm and miss: its recording, label, outcome, frame and latency in frames.
@@ -63,3 +68,25 @@ def splice(
     edges = np.cumsum([len(part) for part in parts])
     frames = np.concatenate([*parts, np.repeat(parts[-1][-1:], 30, axis=0)])
     return frames, pd.DataFrame({"label": list(labels), "start": edges[1::2], "end": edges[2::2]})
+
+
+def marked_streams(data: Dataset, indices: np.ndarray, every: int = 1) -> tuple[Any, pd.DataFrame, np.ndarray]:
+    """Recordings, one table of their events, and each one's person, for the performers of some clips.
+
+    MSRC-12 gives one in `every` of its uncut recordings. Other sets' clips are spliced, a person at a time.
+    """
+    if data.subjects is None or len(set(people := data.subjects[indices])) == 1:
+        people = np.arange(len(indices)) % 3
+    streams = []
+    if data.name == "msrc12":
+        for one in [one for one in load_recordings("msrc12") if one.subject in people and len(one.points)][::every]:
+            spans = {"start": np.maximum(one.points + 1 - MSRC_FRAMES, 0), "end": one.points + 1}
+            streams.append((one.frames, pd.DataFrame({"label": one.label, **spans}), one.subject))
+    else:
+        for person in np.unique(people):
+            own = np.random.default_rng(0).permutation(indices[people == person])
+            parts = np.array_split(own, len(own) // _CLIPS_A_STREAM + 1)
+            streams += [(*splice(*data.take(part)), person) for part in parts]
+    recordings, tables, performers = zip(*streams, strict=True)
+    events = pd.concat((table.assign(recording=n) for n, table in enumerate(tables)), ignore_index=True)
+    return list(recordings), events, np.array(performers)

@@ -19,6 +19,7 @@ from skelnb.detection import f_score, make_detector, match_events
 from skelnb.features import resample
 from skelnb.skeleton import Skeleton
 from skelnb.toolkit.detection import splice
+from skelnb.toolkit.detection.scoring import marked_streams
 from skelnb.toolkit.model_file import load_model, save_model
 
 DATA = make_synthetic(n_classes=10, n_subjects=5)
@@ -325,3 +326,14 @@ def test_held_hand_signs_fire_once_with_either_hand():
     live = detector.stream()
     pushed = [event for frame in frames[:400] for event in live.push(frame)]
     assert pushed == list(found[found.fired < 400].itertuples(index=False, name=None))
+
+
+def test_marked_streams_hold_each_clip_once_under_its_person(toy):
+    train, _ = toy.splits["odd-even"][0]
+    recordings, events, people = marked_streams(toy, train)
+    found = [
+        (e.label, people[e.recording], np.diff(recordings[e.recording][e.start : e.end], axis=0).std())
+        for e in events.itertuples()
+    ]
+    wanted = [(toy.labels[n], toy.subjects[n], pytest.approx(np.diff(toy.clips[n], axis=0).std())) for n in train]
+    assert len(found) == len(wanted) and all(row in found for row in wanted)
