@@ -4,9 +4,9 @@ import pandas as pd
 
 from skelnb import make_classifier
 from skelnb.evaluation import evaluate
-from skelnb.toolkit.rocket import beside_multirocket
 
 from .development import six_sets
+from .rocket import beside_multirocket
 
 
 def run() -> None:

@@ -1,4 +1,4 @@
-"""MultiRocket at its defaults, on the paper's encoding and on ours. Notebook 14 reads the stored counts."""
+"""MultiRocket at its defaults, on the paper's encoding and on ours. `accuracy` reads the stored counts."""
 
 from collections.abc import Iterator
 
@@ -9,10 +9,10 @@ from skelnb import SkeletonFeatures, cache, make_classifier, results
 from skelnb.datasets import Dataset
 from skelnb.evaluation import predictions
 from skelnb.toolkit.classifier.mirroring import mirror_clips
-from skelnb.toolkit.rocket import tally
 
 from .development import six_sets
 from .rivals import in_aeon
+from .rocket import tally
 
 _EITHER_SIDE = ("penn-action", "letters")  # Their performers face, or sign, both ways.
 

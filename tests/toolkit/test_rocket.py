@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.rocket import beside_multirocket, tally
 from skelnb import results
 from skelnb.evaluation import paired_difference, predictions
-from skelnb.toolkit.rocket import beside_multirocket, tally
 
 
 def test_stored_counts_give_the_interval_of_the_clips_themselves(toy):

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from .. import results
-from ..evaluation.scoring import interval
+from skelnb import results
+from skelnb.evaluation.scoring import interval
 
 COLUMNS = ["accuracy", "MultiRocket", "its encoding", "difference", "low", "high"]
 
