@@ -131,7 +131,8 @@ class MotionFeatures(Stored, TransformerMixin, BaseEstimator):
             up = up_axis(np.delete(points[:, 0, :-1], self._hand_joints, axis=1), skeleton)
             self.floor_ = [axis for axis in range(3) if axis != up]
             bars = self._bars(points)
-            self.facing_ = bars[np.abs(bars).sum(axis=1).argsort()[len(bars) // 2]]
+            by_size = np.abs(bars).sum(axis=1).argsort(kind="stable")  # A clip ties with its mirror image.
+            self.facing_ = bars[by_size[len(bars) // 2]]
             self.facing_ = (bars * self._turns(bars)[:, None]).mean(axis=0)
         Z = self._encode(points)
         self.mean_ = Z.mean(axis=(0, 1), dtype=float).astype(np.float32)
