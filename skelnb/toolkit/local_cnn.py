@@ -38,7 +38,7 @@ def intactness(error: np.ndarray) -> np.ndarray:
 def build_local_network(n_classes: int, use_trust: bool = True, seed: int = 0) -> Any:
     """From standardised images (n, 60, 60, 3) to class probabilities (n, classes) and trust (n, 5, 12, 2).
 
-    The layers named "pose", "motion", "weight", "evidence" and "pooled" are the steps that notebook 13 explains.
+    Notebook 13 builds it without the trust and the time coordinate.
     """
     keras = load_keras()
     layers, ops = keras.layers, keras.ops
@@ -87,7 +87,7 @@ class LocalCNNClassifier(NetworkClassifier):
     """A network that hears each fragment of an image from `SkeletonImages` only as far as it trusts it.
 
     The image is cut into 5 bands of rows, which are about a limb each, and 12 steps of time. The network learns
-    what to trust from training images in which a patch was corrupted on purpose. Notebook 13 explains and tests it.
+    what to trust from training images in which a patch was corrupted on purpose. Notebook 13 explains the idea.
 
     Parameters
     ----------
