@@ -149,7 +149,7 @@ def test_a_tweak_reaches_the_scoreboard_by_either_runner_and_cells_can_run_twice
 def test_the_papers_protocols_on_made_up_copies(home, tmp_path, name, notebook, table, protocol):
     dataset = name.replace("berkeley", "berkeley-mhad")
     getattr(made_up, name)(home / dataset)
-    parameters = {"dataset": dataset, "epochs": 3, "windows": [1, 6], "modes": [1, 2]}
+    parameters = {"dataset": dataset, "epochs": 20, "windows": [1, 6], "modes": [1, 2]}
     execute.run(series.select([notebook]), parameters, tmp_path / "run")
     rows = results.read_csv(tmp_path / f"run/figures/{table}_{dataset}-incomplete.csv")
     assert set(rows.protocol) == {protocol} and rows.data.str.contains("incomplete copy").all()
