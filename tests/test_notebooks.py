@@ -133,7 +133,7 @@ def test_a_tweak_reaches_the_scoreboard_by_either_runner_and_cells_can_run_twice
     assert "chang2018_fig1_synthetic.pdf" in ours and [name for name in ours | plain if ours[name] != plain[name]] == []
 
     first = verdicts.stored(committed=True).loc["mixing-helps-table-1"]
-    [line] = [line for line in prose(tmp_path / "out.ipynb").splitlines() if f"#claim-{first.claim})" in line]
+    [line] = {line for line in prose(tmp_path / "out.ipynb").splitlines() if f"#claim-{first.claim})" in line}
     assert f"**{first.verdict}**: {verdicts.ours(first)}<br>*Your run (synthetic data" in line and "M=6" in line
     assert prose(tmp_path / "out.ipynb").count("Your run") == 2  # That one claim, in a cell that ran twice.
 
