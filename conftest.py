@@ -1,5 +1,6 @@
 import zipfile
 
+import matplotlib.pyplot as plt
 import pytest
 
 import skelnb
@@ -31,12 +32,14 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path_factory):
-    """No downloads, no remembered evaluations, and a run folder and a Jupyter folder of the test's own."""
+    """No downloads, no remembered evaluations or figures, and a run folder and a Jupyter folder of the test's own."""
     scratch = tmp_path_factory.mktemp("isolated")
     monkeypatch.setenv("SKELNB_OFFLINE", "1")
     monkeypatch.setenv("SKELNB_EVALUATIONS", str(scratch / "evaluations"))
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(scratch / "jupyter"))
     monkeypatch.setenv("SKELNB_RUN", str(scratch / "run"))
+    yield
+    plt.close("all")
 
 
 @pytest.fixture

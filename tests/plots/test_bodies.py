@@ -10,12 +10,6 @@ from skelnb import Skeleton, load_dataset
 from skelnb.plots import bodies
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
-
-
 @pytest.fixture(scope="module")
 def data():
     return load_dataset("synthetic", n_classes=2, n_subjects=3)

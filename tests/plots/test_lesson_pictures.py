@@ -1,20 +1,12 @@
 """The pictures of notebooks 03 to 06 show the numbers and poses that they claim to."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import pytest
 from matplotlib.colors import to_hex
 
 from skelnb import Skeleton
 from skelnb.plots import COLORS, mixtures, recurrence
 from skelnb.plots.validation import by_window
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
 
 
 def painted(ax):

@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from ...datasets.bvh import frame_rate, read_bvh
-from ...files import data_folder
 from ..trackers import COCO_17, KINECT_V2, OPENPOSE_18, OPENPOSE_25
 from .headers import AS_ARRAYS, NoData
 from .joints import Points
@@ -25,7 +24,6 @@ from .text import parse
 
 Content = Table | Points | np.ndarray
 _TRAJECTORIES = r"(?ms)^Trajectories,*\r?\n.*?(?=^[,\s]*\n[A-Z][\w ]*,*\r?\n\d|\Z)"
-_MSR_FILE = r"(?i)a\d\d_s\d\d_e\d\d_skeleton(3D)?\.txt"
 _AS_ARRAYS = f"and {AS_ARRAYS}. In Python, load_dataset also takes a list of arrays, with labels="
 _REFUSALS = {
     ".c3d": f"C3D is not read. Export the markers as TRC or CSV, or read them with ezc3d {_AS_ARRAYS}",
@@ -182,8 +180,5 @@ def read(files: list[Path], options: Options) -> Content:
     suffix = files[0].suffix.lower()
     if suffix not in READERS:
         raise ValueError(REFUSALS.get(suffix, UNKNOWN_FORMAT))
-    if msr := re.fullmatch(_MSR_FILE, files[0].name):
-        name = "msr-action3d" if msr[1] else "msr-daily"
-        raise ValueError(f"{name} is loaded by its name, not by a path. Put its files in {data_folder() / name}.")
     is_yolo = suffix == ".txt" and len(files) > 1  # No other text comes as a file for each frame.
     return _yolo(files, options) if is_yolo else READERS[suffix](files, options)

@@ -143,16 +143,6 @@ def test_the_advice_for_a_graph_networks_array_works(tmp_path, given):
     assert np.allclose(load_dataset(advised, labels=list("aabb")).clips, clips)
 
 
-def test_the_advice_for_msr_action3ds_folder_works(home, tmp_path):
-    rows = np.c_[moving(20).reshape(-1, 3), np.ones(240)]
-    write(tmp_path / "unpacked/a01_s01_e01_skeleton3D.txt", rows, delimiter=" ")
-    with pytest.raises(ValueError) as refusal:
-        load_dataset(tmp_path / "unpacked")
-    name, folder = re.search(r"(\S+) is loaded by its name.* in (.*)\.$", str(refusal.value)).groups()
-    (tmp_path / "unpacked").rename(folder)
-    assert np.allclose(load_dataset(name).clips, [moving(20)])
-
-
 @pytest.mark.parametrize("name", ["time", "RelativeTime", "Timestamp (100 ns)"])
 def test_kinects_ticks_give_the_frame_rate(name):
     table = wide(moving(25), KINECT_V2.joints).assign(**{name: 10**12 + 333_333 * FRAMES})
