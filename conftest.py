@@ -9,14 +9,18 @@ from skelnb.files import data_folder
 
 REAL_DATA = data_folder()
 SLOW_PLACES = (
+    "skelnb/toolkit/",
     "tests/cnn/",
     "tests/dtw/test_dtw.py::test_every_search_is_exact",
     "tests/evaluation/test_comparison.py",
     "tests/evaluation/test_sharing.py",
+    "tests/evaluation/test_sweeps.py::test_a_sweep_runs_unchanged_on_dask",
     "tests/plots/test_draggable.py",
     "tests/run/test_book.py",
     "tests/saved/",
     "tests/test_docs.py::test_a_pages_examples_run",
+    "tests/test_importing.py::test_every_name_imports_where_nothing_can_be_written",
+    "tests/test_proportions.py::test_badly_tracked_real_pictures",
     "tests/toolkit/",
 )
 SLOW_FIXTURES = {"real", "samples", "repo"}

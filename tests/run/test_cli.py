@@ -326,6 +326,7 @@ main(["--help"])""")
 def test_an_interruption_during_imports_is_one_line():
     done = python("""import signal, sys
 from skelnb.run.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
 sys.addaudithook(lambda event, args: event == "import" and args[0] == "numpy" and signal.raise_signal(signal.SIGINT))
 sys.exit(main(["data"]))""")
     assert (done.returncode, done.stderr) == (130, "skelnb: interrupted.\n")
