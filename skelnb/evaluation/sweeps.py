@@ -1,5 +1,6 @@
 """Fits models over splits and settings: cached, and through joblib, whose `parallel_config` says where."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from uuid import uuid4
@@ -72,9 +73,11 @@ def _run(jobs: Sequence[_Job]) -> list[Any]:
         joblib.delayed(task)(clone(model), data.take(train), data.take(test))
         for task, model, data, train, test in (jobs[n] for n in waiting)
     )
-    for n, result in zip(waiting, progress(computed, "fitting", len(waiting)), strict=True):
-        cache.store(keys[n], result)
-        results[n] = result
+    with warnings.catch_warnings():  # Between two jobs, joblib replaces a worker that has grown. Nothing is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while")
+        for n, result in zip(waiting, progress(computed, "fitting", len(waiting)), strict=True):
+            cache.store(keys[n], result)
+            results[n] = result
     return results
 
 

@@ -1,9 +1,14 @@
+import sys
+import time
+
 import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
+from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from skelnb import DADTWClassifier, SkeletonFeatures, load_dataset
 from skelnb.evaluation import choose, evaluate, fit_all, selection, sweep
@@ -62,3 +67,16 @@ def test_a_remembered_model_predicts_as_the_fitted_one(toy, model):
     [(train, test)] = toy.splits["odd-even"]
     first, second = (fit_all([(model, toy, train)])[0] for _ in range(2))
     assert first is not second and (first.predict(toy.clips_at(test)) == second.predict(toy.clips_at(test))).all()
+
+
+@pytest.mark.slow
+def test_a_worker_that_grows_is_replaced_without_a_warning(toy, recwarn):
+    def hoard(X):
+        sys.hoard = [*getattr(sys, "hoard", []), np.ones(45_000_000)]  # Past the 300 MB at which joblib steps in.
+        time.sleep(1.1)  # It looks once a second.
+        return np.zeros((len(X), 1))
+
+    model = make_pipeline(FunctionTransformer(hoard), DummyClassifier())
+    with parallel_config(n_jobs=2):
+        predicted = evaluate(model, toy, toy.halvings())
+    assert predicted.split.nunique() == 6 and not [w for w in recwarn if "worker" in str(w.message)]
