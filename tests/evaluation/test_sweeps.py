@@ -1,14 +1,12 @@
+import subprocess
 import sys
-import time
 
 import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
-from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
 
 from skelnb import DADTWClassifier, SkeletonFeatures, load_dataset
 from skelnb.evaluation import choose, evaluate, fit_all, selection, sweep
@@ -70,13 +68,18 @@ def test_a_remembered_model_predicts_as_the_fitted_one(toy, model):
 
 
 @pytest.mark.slow
-def test_a_worker_that_grows_is_replaced_without_a_warning(toy, recwarn):
-    def hoard(X):
+def test_a_worker_that_grows_is_replaced_without_a_warning():
+    script = """import sys, time, joblib, numpy as np, skelnb
+from sklearn.dummy import DummyClassifier
+
+class Hoarder(DummyClassifier):
+    def fit(self, X, y):
         sys.hoard = [*getattr(sys, "hoard", []), np.ones(45_000_000)]  # Past the 300 MB at which joblib steps in.
         time.sleep(1.1)  # It looks once a second.
-        return np.zeros((len(X), 1))
+        return super().fit(X, y)
 
-    model = make_pipeline(FunctionTransformer(hoard), DummyClassifier())
-    with parallel_config(n_jobs=2):
-        predicted = evaluate(model, toy, toy.halvings())
-    assert predicted.split.nunique() == 6 and not [w for w in recwarn if "worker" in str(w.message)]
+data = skelnb.load_dataset("synthetic", n_classes=2, n_subjects=4)
+with joblib.parallel_config(n_jobs=2):
+    print(skelnb.evaluation.evaluate(Hoarder(), data, data.halvings()).split.nunique())"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("6\n", "")
